@@ -32,8 +32,8 @@ def install(for_tests: bool) -> None:
     command = [PYTHON, "-m", "pip", "install", "--quiet", "-e", ".[dev]" if for_tests else "."]
     if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
         sys.exit(
-            "The installation failed; pip's message is above. If it found no TensorFlow, this "
-            "Python is too new for it: run this command with Python 3.11, 3.12 or 3.13."
+            "The installation failed; pip's message is above. If it found no TensorFlow, there is "
+            "none for this Python or this computer: see Install in docs/learners.md."
         )
     stamps[for_tests].touch()
 

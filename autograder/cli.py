@@ -184,7 +184,7 @@ def build(check_only: bool) -> None:
 @click.option("--personal-quizzes", is_flag=True, help="Give each student numbers of their own.")
 def init(folder: Path, personal_quizzes: bool) -> None:
     """Make FOLDER a ready nbgrader course, with a private secret for its hidden tests."""
-    from autograder.grading.creating import create_course
+    from autograder.classroom.creating import create_course
 
     create_course(folder, personal_quizzes=personal_quizzes)
     click.echo(f"Made the course {folder}. Run the instructor's commands in it.")
@@ -250,7 +250,7 @@ def grade(
     from autograder.classroom.deadlines import enter_penalties
     from autograder.grading.controller import SECONDS, grade_week
     from autograder.grading.folder import CourseFolder
-    from autograder.submissions.launching import ONE_CORE
+    from autograder.workers.launching import ONE_CORE
 
     # Expected values are computed as the answers are, and leave the other cores to them.
     os.environ.update(ONE_CORE)

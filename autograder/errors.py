@@ -1,4 +1,4 @@
-"""The one error that a user is meant to read."""
+"""The errors that a user is meant to read."""
 
 
 class CourseError(Exception):
@@ -7,3 +7,7 @@ class CourseError(Exception):
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback through the grader.
         return [str(self)]
+
+
+class NeedsALook(CourseError):
+    """A person must decide how an answer is marked. Until then it has no mark, and not a zero."""

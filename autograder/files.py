@@ -1,17 +1,15 @@
 """Reading and writing people's files, so that none is lost or left half written."""
 
-import os
 import stat
 import zipfile
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
-from uuid import uuid4
+from typing import TYPE_CHECKING
 
 from autograder.errors import CourseError
+from helpers.saving import replacing
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -20,31 +18,17 @@ BACKUPS = "backups"
 UNIX = 3  # the system whose permissions a zip states
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid4().hex}.part")
-    try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replace `path` in one step: a reader finds the old content or the new, never a part."""
-    with _replacing(path) as file:
-        file.write(content.encode("utf-8") if isinstance(content, str) else content)
+    with replacing(path) as draft:
+        draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
 
 
 def write_zip(
     path: Path, files: Mapping[str, Path | bytes], executable: Collection[str] = ()
 ) -> None:
     """Replace `path`, in one step, by a zip that has each file or content under its name."""
-    with _replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in files.items():
             entry = zipfile.ZipInfo(name, datetime.now().timetuple()[:6])
             entry.create_system = UNIX

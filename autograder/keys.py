@@ -8,14 +8,10 @@ from autograder import added, course
 from autograder.checks.cases import VISIBLE_SEED
 from autograder.checks.recording import recorded_key
 from autograder.checks.verdict import Key
-from autograder.quizzes.marking import quiz_key
-from autograder.quizzes.papers import IDS_FILE, Doubt
+from autograder.quizzes.keys import quiz_key
+from autograder.quizzes.papers import IDS_FILE
 from autograder.submissions.handout import Handout
 from autograder.submissions.reading import Notebook
-
-
-class NeedsALook(Exception):
-    """Raised by a look-up when a person must decide. The answer gets no mark, and not a zero."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +37,7 @@ class Keys:
             return added.answer_key(self.folder, name, VISIBLE_SEED, self.secret)
         if course.has_exercise(name):
             return course.answer_key(name, VISIBLE_SEED, self.secret)
-        try:
-            return quiz_key(name, handout.notebook, student.notebook, student.id, self.folder)
-        except Doubt as doubt:
-            raise NeedsALook(str(doubt)) from doubt
+        return quiz_key(name, handout.notebook, student.notebook, student.id, self.folder)
 
     def importable(self, handout: Handout) -> dict[str, str]:
         """Return the source of each module that answers may import: earlier lessons' references."""

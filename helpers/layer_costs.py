@@ -1,7 +1,8 @@
 """What each layer of a network holds and costs, found without allocating its weights."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import keras
@@ -22,17 +23,25 @@ class LayerCost(NamedTuple):
     multiplications: int
 
 
-def outline(build: Callable[..., keras.Model], input_shape: Shape, **options: Any) -> keras.Model:
-    """Return the model from `build` with the shapes of its weights but no values: it cannot run."""
+@contextmanager
+def weightless() -> Iterator[None]:
+    """Let layers be built without memory for their weights."""
     try:
         with keras.StatelessScope(initialize_variables=False):
-            model = build(input_shape=input_shape, **options)
-            if not model.built:
-                model(keras.Input(input_shape))
-            return model
+            yield
     finally:
-        # Otherwise Keras allocates these weights after all, when it builds the next custom layer.
+        # Or the next custom layer allocates them all. `clear_session` would prevent that too, but
+        # it restarts automatic layer names, which then clash in a learner's half-built model.
         global_state.set_global_attribute("uninitialized_variables", [])
+
+
+def outline(build: Callable[..., keras.Model], input_shape: Shape, **options: Any) -> keras.Model:
+    """Return the model from `build` with the shapes of its weights but no values: it cannot run."""
+    with weightless():
+        model = build(input_shape=input_shape, **options)
+        if not model.built:
+            model(keras.Input(input_shape))
+        return model
 
 
 def learned_parameters(model: keras.Layer) -> int:

@@ -8,10 +8,10 @@ from nbformat import NotebookNode
 
 from autograder.authoring.quiz import with_questions
 from autograder.authoring.release import released
-from autograder.authoring.stamps import worked_in
 from autograder.authoring.sync import synced
 from autograder.errors import CourseError
 from autograder.files import back_up, notebooks_in, read_notebook, write_notebook
+from autograder.stamps import worked_in
 
 
 @dataclass(frozen=True)

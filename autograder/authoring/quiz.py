@@ -7,11 +7,11 @@ from copy import deepcopy
 
 from nbformat import NotebookNode, v4
 
-from autograder.authoring.stamps import fingerprint
 from autograder.authoring.sync import generated_cell, refreshed
 from autograder.quizzes.cards import Card, packed, question_card
 from autograder.quizzes.catalogue import family_named
 from autograder.quizzes.papers import ID_VARIABLE, SAMPLE_ID, VARIANTS, Paper
+from autograder.stamps import fingerprint
 
 PLACEHOLDER = re.compile(r"#\s*question:\s*(\w+)|#\s*quiz:\s*(instructions)")
 IMPORT = "from autograder.learner import quiz\n\n"

@@ -15,9 +15,9 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearSolutions
 from traitlets.config import Config
 
-from autograder.authoring.stamps import content_fingerprint
 from autograder.errors import CourseError
 from autograder.files import write_whole
+from autograder.stamps import content_fingerprint
 
 
 class ClearAnswers(ClearSolutions):

@@ -1,8 +1,10 @@
 """`site`: the solved course as static web pages, made by nbconvert."""
 
 import re
+import subprocess
 import tempfile
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 from nbclient import NotebookClient
@@ -11,7 +13,8 @@ from nbformat import NotebookNode, v4
 
 from autograder import course
 from autograder.files import notebooks_in, read_notebook, write_whole
-from autograder.learner.contents import contents
+from autograder.learner.contents import contents, link
+from autograder.submissions.handout import title_of
 
 GRADING_LINES = re.compile(
     r"\n### BEGIN HIDDEN TESTS.*|^ *### (BEGIN|END) SOLUTION\n?", re.M | re.S
@@ -22,11 +25,17 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 def render_site(folder: Path) -> Iterator[Path]:
     """Write the index and a page for each notebook, and yield each path when it is done."""
     source = course.NOTEBOOKS / "source"
-    files = {name: source / name for name in notebooks_in(source)}
-    index = f"# Convolutional networks, by building them\n\n{contents(files, '.html')}"
-    yield write_page(folder / "index.html", v4.new_notebook(cells=[v4.new_markdown_cell(index)]))
-    for name, file in files.items():
-        yield write_page(folder / name.with_suffix(".html"), solved(read_notebook(file)))
+    names = notebooks_in(source)
+    listing = contents({name: source / name for name in names}, ".html")
+    index = v4.new_markdown_cell(f"# Convolutional networks, by building them\n\n{listing}")
+    yield write_page(folder / "index.html", v4.new_notebook(cells=[index]))
+    for name, following in zip_longest(names, names[1:]):
+        notebook = solved(read_notebook(source / name))
+        links = ["[All lessons](../index.html)"]
+        if following:
+            links.append(f"Next: {link('..' / following, source / following, '.html')}")
+        notebook.cells.append(v4.new_markdown_cell(" · ".join(links)))
+        yield write_page(folder / name.with_suffix(".html"), notebook)
 
 
 def solved(notebook: NotebookNode) -> NotebookNode:
@@ -36,7 +45,9 @@ def solved(notebook: NotebookNode) -> NotebookNode:
         cell.source = GRADING_LINES.sub("", cell.source).rstrip()
     with tempfile.TemporaryDirectory() as scratch:
         place = {"metadata": {"path": scratch}}
-        NotebookClient(notebook, resources=place, store_widget_state=False).execute()
+        client = NotebookClient(notebook, resources=place, store_widget_state=False)
+        # The kernel's own notes would bury the list of pages. A cell's error is still raised.
+        client.execute(stderr=subprocess.DEVNULL)
     for cell in code:
         cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
     return notebook
@@ -44,6 +55,7 @@ def solved(notebook: NotebookNode) -> NotebookNode:
 
 def write_page(path: Path, notebook: NotebookNode) -> Path:
     exporter = HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True)
-    page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": path.stem}})
+    heading = title_of(notebook.cells[0].source)
+    page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": heading}})
     write_whole(path, re.sub(r'(href="(?!\w+:)[^"]+)\.ipynb"', r'\1.html"', page))
     return path

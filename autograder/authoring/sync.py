@@ -11,9 +11,9 @@ from nbformat import NotebookNode, v4
 
 from autograder import added, course
 from autograder.authoring.adding import proven_recording, require_names
-from autograder.authoring.stamps import fingerprint
 from autograder.checks.recording import recordings_in
 from autograder.errors import CourseError
+from autograder.stamps import fingerprint
 from autograder.submissions.statements import Code
 
 PLACEHOLDER = re.compile(r"#\s*exercise:\s*(\w+)")

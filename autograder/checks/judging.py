@@ -47,6 +47,9 @@ class ExerciseKey:
                 )
         return [outcome.value for outcome in outcomes]
 
+    def prepare(self) -> None:
+        _ = self.expected
+
     def retry(self, result: Result) -> Job | None:
         # An answer that was stopped could not report what it uses.
         needs = [name for name in self.exercise.needs if result.stopped or name in result.uses]

@@ -20,6 +20,9 @@ class FormKey:
     def job(self) -> Job:
         return Job(self.family.name, [trial(as_value, (), {})])
 
+    def prepare(self) -> None:
+        return None
+
     def retry(self, result: Result) -> None:
         return None
 

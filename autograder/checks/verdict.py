@@ -42,6 +42,9 @@ class Key(Protocol):
     @property
     def job(self) -> Job: ...
 
+    def prepare(self) -> None:
+        """Do now whatever slow work judging will need."""
+
     def retry(self, result: Result) -> Job | None:
         """Return the job that tries a failed answer with references for its prerequisites."""
 
@@ -50,8 +53,13 @@ class Key(Protocol):
     def figure(self, verdict: Verdict) -> "Figure | None": ...
 
 
-def after_retry(first: Verdict, second: Verdict, retry: Job) -> Verdict:
-    """Return the verdict that stands once an answer has been tried with references beside it."""
+def mark(key: Key, run: Callable[[Job], Result]) -> Verdict:
+    """Judge an answer as written and, if it fails, with references for its prerequisites."""
+    result = run(key.job)
+    first = key.judge(result)
+    if first.passed or (retry := key.retry(result)) is None:
+        return first
+    second = key.judge(run(retry))
     if second.passed:
         note = (
             f"It passes with the course's {listing(retry.needs)} in place of yours, and earns its "
@@ -60,12 +68,3 @@ def after_retry(first: Verdict, second: Verdict, retry: Job) -> Verdict:
         return replace(second, message=f"{second.message}\n{note}", stood_in=retry.needs)
     # A learner's prerequisite may take extra arguments, which the reference then refuses.
     return first if second.status == "error" and first.status == "wrong" else second
-
-
-def mark(key: Key, run: Callable[[Job], Result]) -> Verdict:
-    """Judge an answer as written and, if it fails, with references for its prerequisites."""
-    result = run(key.job)
-    verdict = key.judge(result)
-    if verdict.passed or (retry := key.retry(result)) is None:
-        return verdict
-    return after_retry(verdict, key.judge(run(retry)), retry)

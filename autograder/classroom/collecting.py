@@ -10,7 +10,6 @@ from itertools import count, islice
 from pathlib import Path
 
 from autograder.classroom import roll
-from autograder.classroom.archives import DAMAGED, Entry, entries_of, unpack, write_entry
 from autograder.classroom.class_lists import ClassList, read_class_list
 from autograder.classroom.downloads import Attempt, Download, sort_download
 from autograder.classroom.receipts import Receipt, Receipts
@@ -19,10 +18,11 @@ from autograder.classroom.roll import Student
 from autograder.errors import CourseError
 from autograder.grading import gradebook
 from autograder.grading.folder import CourseFolder
-from autograder.grading.submission import RECEIPTS, TIMESTAMP
+from autograder.submissions.archives import DAMAGED, Entry, entries_of, unpack, write_entry
 from autograder.submissions.finding import may_be_notebook, recognise
 from autograder.submissions.handout import handouts_in
 from autograder.submissions.reading import Unreadable, read
+from autograder.submissions.submission import RECEIPTS, TIMESTAMP
 
 # How many notebooks of another week, without one of this week, show an archive to be the wrong one.
 SAMPLE = 40

@@ -14,7 +14,8 @@ from autograder.classroom.receipts import Receipts
 from autograder.errors import CourseError
 from autograder.grading import gradebook
 from autograder.grading.folder import CourseFolder
-from autograder.grading.submission import TIMESTAMP, utc
+from autograder.submissions.submission import TIMESTAMP
+from autograder.submissions.times import stored, utc
 
 FILE = "deadlines.toml"
 TEMPLATE = """\
@@ -31,7 +32,6 @@ TEMPLATE = """\
 """
 GENERAL = ("time_zone", "grace_minutes", "penalty_per_day")
 WEEKLY = (*GENERAL, "due", "extensions", "days_late")
-STORED = "%Y-%m-%d %H:%M:%S.%f"
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def enter_penalties(folder: CourseFolder, week: str) -> Lateness:
         ).fetchall()
         most = week_points(database, week)
         if deadline:
-            due = f"{deadline.due.astimezone(UTC):{STORED}}"
+            due = stored(deadline.due)
             database.execute("UPDATE assignment SET duedate = ? WHERE name = ?", [due, week])
         for student, submission in submissions:
             penalty = 0.0
@@ -148,11 +148,11 @@ def _enter_times(
 ) -> None:
     # SQLAlchemy keeps a duration as the time that long after 1970 began.
     extra = deadline.extensions.get(student, deadline.due).timestamp() - deadline.due.timestamp()
-    extension = f"{datetime.fromtimestamp(extra, UTC):{STORED}}" if extra > 0 else None
+    extension = stored(datetime.fromtimestamp(extra, UTC)) if extra > 0 else None
     database.execute(
         """UPDATE submitted_assignment SET extension = ?, timestamp = coalesce(?, timestamp)
         WHERE id = ?""",
-        [extension, handed_in and f"{handed_in:{STORED}}", submission],
+        [extension, handed_in and stored(handed_in), submission],
     )
 
 
@@ -173,7 +173,7 @@ def _enter_penalty(database: sqlite3.Connection, submission: str, penalty: float
 def _handed_in(folder: CourseFolder, week: str, student: str, zone: ZoneInfo) -> datetime | None:
     try:
         text = (folder.submitted(student, week) / TIMESTAMP).read_text("utf-8-sig").strip()
-        return datetime.fromisoformat(utc(text, zone)).replace(tzinfo=UTC)
+        return utc(text, zone)
     except (OSError, ValueError):
         return None
 
@@ -197,7 +197,7 @@ def _moment(value: Any, zone: ZoneInfo) -> datetime:
     try:
         if len(text) <= len("2027-03-01"):
             return datetime.combine(date.fromisoformat(text), time(23, 59, 59), zone)
-        return datetime.fromisoformat(utc(text, zone)).replace(tzinfo=UTC).astimezone(zone)
+        return utc(text, zone).astimezone(zone)
     except ValueError as error:
         raise ValueError(f'{text!r} is not a time like "2027-03-01 23:59".') from error
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from autograder.classroom.archives import Entry
 from autograder.classroom.class_lists import Lms, folded
 from autograder.errors import CourseError
+from autograder.submissions.archives import Entry
 
 PATTERNS: dict[Lms, re.Pattern[str]] = {
     "Moodle": re.compile(

@@ -11,7 +11,7 @@ from autograder.classroom.totals import MISSING, NOT_GRADED, week_totals
 from autograder.files import write_whole, write_zip
 from autograder.grading.folder import CourseFolder
 from autograder.grading.records import load_record
-from autograder.grading.submission import RECEIPTS
+from autograder.submissions.submission import RECEIPTS
 
 PAGE = "feedback.html"
 UPLOAD_UNDER = {

@@ -13,9 +13,10 @@ from autograder.checks.verdict import Key, Verdict
 from autograder.classroom.by_hand import ByHand, Entries
 from autograder.classroom.pages import rendered
 from autograder.classroom.totals import Total
+from autograder.errors import NeedsALook
 from autograder.grading.folder import CourseFolder
 from autograder.grading.records import NotebookRecord, Record
-from autograder.keys import Keys, NeedsALook, Student
+from autograder.keys import Keys, Student
 from autograder.quizzes.cards import solution_card
 from autograder.quizzes.catalogue import FAMILIES
 from autograder.submissions.handout import Handout, handouts_in, points_of

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from dateutil import parser
 
 from autograder.classroom import roll
-from autograder.classroom.archives import safe_name
 from autograder.classroom.class_lists import ClassList, folded
 from autograder.classroom.downloads import Download
 from autograder.classroom.receipts import Receipts
 from autograder.classroom.roll import Student
 from autograder.errors import CourseError
+from autograder.submissions.archives import safe_name
 
 
 @dataclass

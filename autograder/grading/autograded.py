@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from autograder.grading.records import NotebookRecord
+from autograder.marking import Mark
 from autograder.submissions.answers import Work
 from autograder.submissions.handout import Handout
-from autograder.submissions.marking import Mark
 from autograder.submissions.reading import Cell, mapping, text_of
 
 HIDDEN_TESTS = re.compile(r"\n?^[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*", re.M | re.S)

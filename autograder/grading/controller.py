@@ -20,10 +20,10 @@ from autograder.grading import gradebook
 from autograder.grading.folder import CourseFolder
 from autograder.grading.grader import Grader
 from autograder.grading.records import Record, load_record
-from autograder.grading.sandbox import Sandbox
 from autograder.submissions.handout import Handout, handouts_in
-from autograder.submissions.launching import plain_launcher
-from autograder.submissions.supervising import SECONDS
+from autograder.workers.launching import plain_launcher
+from autograder.workers.sandbox import Sandbox
+from autograder.workers.supervising import SECONDS
 
 BATCH = 50
 

@@ -11,14 +11,14 @@ from autograder.files import write_whole
 from autograder.grading.autograded import autograded_notebook, places_of_solutions
 from autograder.grading.folder import CourseFolder
 from autograder.grading.records import NotebookRecord, Record, Status, load_record, save_record
-from autograder.grading.submission import TIMESTAMP, Submission
 from autograder.keys import Keys
+from autograder.marking import TURN, Mark, mark_notebook
 from autograder.submissions.answers import Work
 from autograder.submissions.finding import Choice, choose
 from autograder.submissions.handout import Handout, points_of
-from autograder.submissions.launching import GraderFault, Launcher
-from autograder.submissions.marking import TURN, Mark, mark_notebook
 from autograder.submissions.reading import Cell, text_of
+from autograder.submissions.submission import TIMESTAMP, Submission
+from autograder.workers.launching import GraderFault, Launcher
 
 
 def hashed(*parts: object) -> str:

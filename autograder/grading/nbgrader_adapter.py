@@ -13,7 +13,7 @@ from nbgrader.converters import Autograde, NbGraderException
 from nbgrader.utils import parse_utc
 
 from autograder.grading.folder import CourseFolder
-from autograder.grading.submission import utc
+from autograder.submissions.times import utc
 
 # Set to "nbgrader" for nbgrader's own executor, which does not isolate and does not repair.
 EXECUTOR_VARIABLE = "CNN_COURSE_EXECUTOR"
@@ -35,7 +35,7 @@ def route_autograde(root: Path, options: Sequence[str] = ()) -> None:
 def _parse_utc(moment: str) -> datetime:
     # Formgrader reads `-0500` as seconds, and then lists graded work as not yet graded.
     try:
-        return datetime.fromisoformat(utc(moment))
+        return utc(moment).replace(tzinfo=None)
     except (TypeError, ValueError):
         return parse_utc(moment)
 

@@ -10,7 +10,7 @@ from autograder.checks.plain import pack, unpack
 from autograder.checks.verdict import Verdict
 from autograder.files import write_whole
 from autograder.grading.folder import CourseFolder
-from autograder.submissions.marking import Mark
+from autograder.marking import Mark
 
 # A "fault" is the grader's. Neither that nor "unreadable" work is a zero: its points are None.
 Status = Literal["graded", "missing", "unreadable", "fault"]
@@ -72,7 +72,7 @@ def load_record(folder: CourseFolder, week: str, student: str) -> Record | None:
 
 def records_of(folder: CourseFolder, week: str) -> Iterator[Record]:
     """Yield each student's record for a week, in the order of their ids."""
-    for student in sorted(path.stem for path in folder.records(week).glob("*.msgpack")):
+    for student in sorted(path.stem for path in folder.records(week).glob("[!.]*.msgpack")):
         if record := load_record(folder, week, student):
             yield record
 

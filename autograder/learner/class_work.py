@@ -5,13 +5,13 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autograder.authoring.stamps import worked_in
-from autograder.classroom.archives import DAMAGED, entries_of, write_entry
 from autograder.errors import CourseError
 from autograder.files import read_notebook, write_zip
-from autograder.grading.submission import Submission
 from autograder.learner.progress import Progress
 from autograder.learner.workfolder import WorkFolder
+from autograder.stamps import worked_in
+from autograder.submissions.archives import DAMAGED, entries_of, write_entry
+from autograder.submissions.submission import Submission
 
 MAX_HANDOUT_MEGABYTES = 200
 MAX_HANDOUT_NOTEBOOKS = 100

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from nbformat import NotebookNode, v4
 
+from autograder.submissions.handout import title_of
+
 WEEK_TITLES = {
     "week1": "Week 1: convolution",
     "week2": "Week 2: classic networks and ResNet",
@@ -19,7 +21,7 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 def link(name: Path, file: Path, suffix: str = ".ipynb") -> str:
     """Return a Markdown link to the notebook `name`, titled by the first line of `file`."""
     first_cell = json.loads(file.read_text(encoding="utf-8"))["cells"][0]
-    title = "".join(first_cell["source"]).partition("\n")[0].strip("# ")
+    title = title_of("".join(first_cell["source"]))
     return f"[{title}]({name.with_suffix(suffix).as_posix()})"
 
 

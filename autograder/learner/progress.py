@@ -11,12 +11,12 @@ from autograder.errors import CourseError
 from autograder.files import BACKUPS
 from autograder.keys import Keys
 from autograder.learner.workfolder import WorkFolder
+from autograder.marking import Marked, mark_notebook
 from autograder.submissions.answers import Work
 from autograder.submissions.finding import files_in, may_be_notebook, recognise
 from autograder.submissions.handout import Handout
-from autograder.submissions.launching import plain_launcher
-from autograder.submissions.marking import Marked, mark_notebook
 from autograder.submissions.reading import Notebook, Unreadable, read
+from autograder.workers.launching import plain_launcher
 
 # Each worker with TensorFlow takes about half a gigabyte.
 MAX_WORKERS = 4

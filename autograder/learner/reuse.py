@@ -10,9 +10,10 @@ from autograder.checks.cases import VISIBLE_SEED
 from autograder.checks.running import run
 from autograder.checks.wording import listing
 from autograder.learner.page import show_note
-from autograder.submissions.answers import load_answer
+from autograder.submissions.answers import Work
 from autograder.submissions.handout import Handout
-from autograder.submissions.reading import Unreadable
+from autograder.submissions.reading import Unreadable, read
+from autograder.workers.worker import load
 
 
 def earlier(*exercises: str) -> list[Callable[..., Any]]:
@@ -35,3 +36,14 @@ def _passing_answer(name: str) -> Callable[..., Any] | None:
         if key.judge(run(namespace, key.job)).passed:
             return namespace[name]
     return None
+
+
+def load_answer(path: Path, handout: Handout, name: str) -> dict[str, Any]:
+    """Run one answer's definition in this process, and return the namespace that holds it.
+
+    The name is absent if the answer is not attempted, or if its definition fails.
+    """
+    namespace: dict[str, Any] = {"__name__": "__main__"}
+    for program in Work(read(path), handout).versions(name)[:1]:
+        load(program.statements, namespace)
+    return namespace

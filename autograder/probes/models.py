@@ -12,12 +12,12 @@ import keras
 import numpy as np
 import tensorflow as tf
 from keras import layers
-from keras.src.backend.common import global_state
 from keras.src.layers import layer as layer_module
 
 from autograder.checks.plain import stand_in
 from autograder.checks.running import Complaint
 from autograder.checks.tables import STEPS
+from helpers.layer_costs import weightless
 
 Shape = Sequence[int]
 BATCH = 3
@@ -99,18 +99,6 @@ def observe(
                 result = model(_one_or_all([*map(tf.constant, inputs)]), training=training)
                 seen[f"output in {mode} mode"] = keras.tree.map_structure(np.asarray, result)
         return seen
-
-
-@contextmanager
-def weightless() -> Iterator[None]:
-    """Let layers be built without memory for their weights."""
-    try:
-        with keras.StatelessScope(initialize_variables=False):
-            yield
-    finally:
-        # Or the next custom layer allocates them all. `clear_session` would prevent that too, but
-        # it restarts automatic layer names, which then clash in a learner's half-built model.
-        global_state.set_global_attribute("uninitialized_variables", [])
 
 
 def fixed_numbers(role: str, shape: Shape) -> np.ndarray:

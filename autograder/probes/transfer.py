@@ -9,7 +9,8 @@ from keras import layers
 
 from autograder.checks.plain import stand_in
 from autograder.checks.running import Complaint
-from autograder.probes.models import block, observe, weightless
+from autograder.probes.models import block, observe
+from helpers.layer_costs import weightless
 
 KINDS: dict[str, Callable[..., layers.Layer]] = {
     "conv": partial(layers.Conv2D, 4, 3, padding="same"),

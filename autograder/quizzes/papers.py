@@ -18,7 +18,7 @@ from typing import Any, Self
 from autograder.checks.dice import Dice
 from autograder.checks.question_keys import FormKey, QuestionKey
 from autograder.checks.questions import Question
-from autograder.errors import CourseError
+from autograder.errors import NeedsALook
 from autograder.quizzes.catalogue import FAMILIES
 
 PUBLIC_SEED = "public"
@@ -30,10 +30,6 @@ SAMPLE_ID = "instructor"
 IDS_FILE = "quiz-ids.toml"
 
 _CHECK_CALL = re.compile(r"^quiz\.check\([^()]{0,300}\)", re.MULTILINE)
-
-
-class Doubt(CourseError):
-    """The questions that a student saw may not be those that would be marked."""
 
 
 @dataclass(frozen=True)
@@ -80,9 +76,9 @@ class Paper:
         return _hash(f"{self.seed}/{answers}")[:8]
 
     def confirm(self, name: str) -> None:
-        """Raise `Doubt` if this version of the course no longer draws the question as it did."""
+        """Raise `NeedsALook` if this version no longer draws the question as it did."""
         if name in self.digests and self.digests[name] != self.digest(name):
-            raise Doubt(
+            raise NeedsALook(
                 f"This version of cnn-course draws other numbers for {name} than the class was "
                 "given. Install the version that made the quiz or, if nobody has it yet, replace "
                 f"the question's cells by `# question: {name}` and run `cnn-course build`."
@@ -108,7 +104,7 @@ def variant_for(name: str, student: str) -> int:
 
 
 def id_to_mark(student: str, typed: Any, folder: Path | None) -> str:
-    """Return the id whose questions a student is marked on, or raise `Doubt`.
+    """Return the id whose questions a student is marked on, or raise `NeedsALook`.
 
     `student` names their folder, and is empty outside a class; `typed` is the notebook's id.
     """
@@ -119,8 +115,10 @@ def id_to_mark(student: str, typed: Any, folder: Path | None) -> str:
         return given
     accept = f'add the line `"{student}" = "{student}"` to {IDS_FILE} in the course folder'
     if not given:
-        raise Doubt(f"The quiz has no id. To mark it on the student's own questions, {accept}.")
-    raise Doubt(
+        raise NeedsALook(
+            f"The quiz has no id. To mark it on the student's own questions, {accept}."
+        )
+    raise NeedsALook(
         f"The quiz has the id {given[:60]!r}, not {student!r}. If it is a classmate's, {accept}. "
         "If it is a slip of the keys, put the id as typed on the right of that line."
     )
@@ -134,7 +132,7 @@ def _decided_ids(folder: Path | None) -> dict[str, str]:
         if odd := [student for student, typed in decided.items() if not plain_id(typed)]:
             raise ValueError(f"the line for {odd[0]!r} gives no id")
     except (ValueError, RecursionError) as error:
-        raise Doubt(
+        raise NeedsALook(
             f'{IDS_FILE} cannot be read: {error}. Save it as UTF-8, with lines like "ann.lee" = '
             '"an.lee".'
         ) from error

@@ -1,1 +1,1 @@
-"""Reading notebooks as people hand them in, and running the answers in them."""
+"""Reading what people hand in: archives, folders, notebooks and the answers in them."""

@@ -3,13 +3,10 @@
 import builtins
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
 
 from autograder.submissions.handout import Handout
-from autograder.submissions.reading import Cell, Notebook, read
+from autograder.submissions.reading import Cell, Notebook
 from autograder.submissions.statements import ANY_NAME, Code, Statement, parse
-from autograder.submissions.worker import load
 
 MAX_VERSIONS = 4
 SHOWING = frozenset({"print", "display", "show", "slider", "plt", "check", "hint", "solution"})
@@ -213,14 +210,3 @@ def _in_force(
     start = fresh[-1].place if fresh else 0
     kept = [s for s in earlier if s.place >= start or (imports and s.kind == "import")]
     return kept if any(name in statement.binds for statement in kept) else []
-
-
-def load_answer(path: Path, handout: Handout, name: str) -> dict[str, Any]:
-    """Run one answer's definition in this process, and return the namespace that holds it.
-
-    The name is absent if the answer is not attempted, or if its definition fails.
-    """
-    namespace: dict[str, Any] = {"__name__": "__main__"}
-    for program in Work(read(path), handout).versions(name)[:1]:
-        load(program.statements, namespace)
-    return namespace

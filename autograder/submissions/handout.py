@@ -32,7 +32,7 @@ class Handout:
     def title(self) -> str:
         """Its first heading, or else its name."""
         first = "".join(cell.text for cell in self.notebook.cells[:1] if cell.kind == "markdown")
-        return first.partition("\n")[0].strip("# ") if first.startswith("#") else self.name
+        return title_of(first) if first.startswith("#") else self.name
 
     @cached_property
     def solutions(self) -> dict[str, Cell]:
@@ -92,6 +92,10 @@ class Handout:
     def _code_without(self, left_out: list[Cell]) -> Code:
         cells = self.notebook.cells
         return Code([c.text if c.kind == "code" and c not in left_out else "" for c in cells])
+
+
+def title_of(first_cell: str) -> str:
+    return first_cell.partition("\n")[0].strip("# ")
 
 
 def points_of(cell: Cell) -> float:

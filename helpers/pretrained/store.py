@@ -4,11 +4,13 @@ import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple
 
 from platformdirs import user_cache_path
 from safetensors import SafetensorError, safe_open
+
+from helpers.progress import progress_bar
+from helpers.saving import replacing
 
 FOLDER_SETTING = "CNN_COURSE_WEIGHTS"
 CHUNK_BYTES = 8 * 2**20
@@ -101,15 +103,12 @@ def _download(name: str, path: Path) -> None:
     from huggingface_hub import HfFileSystem  # slow to import, and cached weights do without it
 
     address = f"{SOURCES[name].repository}/model.safetensors"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".unfinished-") as scratch:
-        unfinished = Path(scratch) / path.name
+    with replacing(path) as unfinished:
         hub = HfFileSystem(skip_instance_cache=True)  # a cached one remembers being offline
         with hub.open(address, "rb", cache_type="none") as remote, unfinished.open("wb") as local:
             _copy_tensors(name, remote, local)
         if not _is_whole(unfinished):
             raise OSError("the file arrived incomplete")
-        unfinished.replace(path)
 
 
 def _copy_tensors(name: str, remote: IO[bytes], local: IO[bytes]) -> None:
@@ -117,8 +116,6 @@ def _copy_tensors(name: str, remote: IO[bytes], local: IO[bytes]) -> None:
 
     A safetensors file is the header's length in 8 bytes, the header in JSON, and then the data.
     """
-    from tqdm.auto import tqdm
-
     header = json.loads(remote.read(int.from_bytes(remote.read(8), "little")))
     header.pop("__metadata__", None)
     wanted = {key: entry for key, entry in header.items() if key.startswith(SOURCES[name].prefix)}
@@ -126,6 +123,6 @@ def _copy_tensors(name: str, remote: IO[bytes], local: IO[bytes]) -> None:
     text += b" " * (-len(text) % 8)  # keeps the data aligned
     local.write(len(text).to_bytes(8, "little") + text)
     size = max(entry["data_offsets"][1] for entry in wanted.values())
-    with tqdm(total=size, desc=name, unit="B", unit_scale=True) as progress:
+    with progress_bar(total=size, desc=name, unit="B", unit_scale=True) as progress:
         for start in range(0, size, CHUNK_BYTES):
             progress.update(local.write(remote.read(min(CHUNK_BYTES, size - start))))

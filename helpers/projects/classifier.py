@@ -13,7 +13,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
@@ -22,11 +21,12 @@ import numpy as np
 from IPython import get_ipython
 from keras import layers
 from scipy import optimize, special
-from tqdm import tqdm
 
 from helpers import plots, pretrained
 from helpers.photo_files import UnreadablePhoto, is_hidden, list_photos, photo_size, read_photo
 from helpers.plots.transfer_learning import captioned
+from helpers.progress import progress_bar
+from helpers.saving import replacing
 
 MAX_PHOTOS = 50_000
 SIZES = range(32, 513)
@@ -209,7 +209,10 @@ def _read_in_batches(
 ) -> Iterator[tuple[list[Path], np.ndarray]]:
     """Yield the readable photos with their central squares, and note the others in `problems`."""
     # Few threads, since each may hold a whole decoded photo.
-    with ThreadPoolExecutor(2) as pool, tqdm(desc="Photos", total=len(paths), delay=2) as bar:
+    with (
+        ThreadPoolExecutor(2) as pool,
+        progress_bar(desc="Photos", total=len(paths), delay=2) as bar,
+    ):
         for start in range(0, len(paths), BATCH):
             jobs = [(path, pool.submit(_square, path, size)) for path in paths[start:][:BATCH]]
             squares = []
@@ -267,12 +270,10 @@ def _guesses(paths: Sequence[Path], probabilities: np.ndarray, classes: list[str
 
 
 def _save(model: keras.Model, classes: list[str], model_file: Path) -> None:
-    with TemporaryDirectory(dir=model_file.parent, prefix=".unfinished-") as scratch:
-        unfinished = Path(scratch) / model_file.name
-        model.save(unfinished)
-        with ZipFile(unfinished, "a") as archive:
+    with replacing(model_file) as draft:
+        model.save(draft)
+        with ZipFile(draft, "a") as archive:
             archive.writestr(CLASSES_FILE, json.dumps(classes))
-        unfinished.replace(model_file)
 
 
 def _draw_mistakes(mistakes: list[tuple[Guess, str]], size: int, picture_file: Path) -> None:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-from tqdm.auto import tqdm
 
 from helpers.photo_files import UnreadablePhoto, list_photos, read_photo
 from helpers.plots.boxes import COLOURS
+from helpers.progress import progress_bar
 from helpers.projects.annotations import LabelledPhoto, read_dataset
 from helpers.training.boxes import Detections, Objects, Report
 from helpers.training.yolo import choose_anchors, shapes_in_cells, train_yolo
@@ -76,7 +76,7 @@ def train_detector(
         print(
             f"Training on {len(images)} photos and scoring on {len(dataset.val)}.", *notes, sep="\n"
         )
-    with tqdm(total=steps, desc="Training", unit="step", disable=quiet) as bar:
+    with progress_bar(total=steps, desc="Training", unit="step", disable=quiet) as bar:
 
         def progress(detector: Detector, _steps: int) -> None:
             bar.set_postfix(loss=f"{np.mean(detector.losses[-20:]):.2f}", refresh=False)

@@ -8,11 +8,12 @@ from typing import Literal
 import numpy as np
 from IPython import get_ipython
 from PIL import Image
-from tqdm import tqdm
 
 from helpers import pretrained
 from helpers.photo_files import photo_size, read_photo
 from helpers.plots.style_transfer import LivePreview
+from helpers.progress import progress_bar
+from helpers.saving import replacing
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 SMALLEST, LARGEST = 32, 1024
@@ -50,7 +51,7 @@ def stylize(
     if get_ipython():
         result = painting.Painter(cost_of, LivePreview()).lbfgs(first, evaluations)
     else:
-        with tqdm(total=evaluations, desc="Painting", unit="step", mininterval=1) as bar:
+        with progress_bar(total=evaluations, desc="Painting", unit="step") as bar:
             result = painting.Painter(
                 cost_of, lambda so_far: bar.update(len(so_far.costs) - bar.n)
             ).lbfgs(first, evaluations)
@@ -104,7 +105,5 @@ def _check_output(target: Path, inputs: tuple[Path, Path], overwrite: bool) -> N
 
 def _save(image: np.ndarray, target: Path) -> None:
     picture = Image.fromarray(np.rint(255 * image).astype(np.uint8))
-    with TemporaryDirectory(dir=target.parent, prefix=".unfinished-") as scratch:
-        draft = Path(scratch) / target.name
+    with replacing(target) as draft:
         picture.save(draft, quality=95)
-        draft.replace(target)

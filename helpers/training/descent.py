@@ -1,14 +1,13 @@
 """A short training run on a loss that the caller writes."""
 
-import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
 
 import keras
 import numpy as np
 import tensorflow as tf
-from tqdm import tqdm
 
+from helpers.progress import progress_bar
 from helpers.training.muon import ConvMuon
 
 Batch = tuple[np.ndarray, ...]
@@ -44,9 +43,7 @@ def descend(
         return value
 
     losses = []
-    # A notebook shows standard error in red, like a fault; a script keeps its output for results.
-    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
-    with tqdm(islice(batches, steps), "Training", steps, file=stream, mininterval=1) as bar:
+    with progress_bar(islice(batches, steps), desc="Training", total=steps) as bar:
         for batch in bar:
             losses.append(float(step(*batch)))
             if not np.isfinite(losses[-1]):

@@ -1,15 +1,14 @@
 """Searching photos for what excites a network's units, and testing a map of what mattered."""
 
-import sys
 from collections.abc import Sequence
 
 import keras
 import numpy as np
 from keras import layers
 from PIL import Image
-from tqdm import tqdm
 
 from helpers import data, pretrained
+from helpers.progress import progress_bar
 
 TILE = 160
 
@@ -46,9 +45,7 @@ def record(
     """Return each named layer's activations, with 0 for the units that see past the border."""
     tap = keras.Model(network.input, {name: network.get_layer(name).output for name in layer_names})
     recorded: dict[str, np.ndarray] = {}
-    for index, image in enumerate(
-        tqdm(images, "Looking", unit="picture", file=sys.stdout, mininterval=1)
-    ):
+    for index, image in enumerate(progress_bar(images, desc="Looking", unit="picture")):
         for name, (maps,) in tap.predict_on_batch(pretrained.preprocess(image[None])).items():
             if name not in recorded:
                 recorded[name] = np.zeros((len(images), *maps.shape), np.float32)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from autograder.classroom import archives
 from autograder.classroom.class_lists import read_class_list
 from autograder.classroom.sheets import number_in
+from autograder.submissions import archives
 from tests.classroom import downloads as d
 from tests.grading.notebooks import query
 

@@ -3,16 +3,16 @@ import shutil
 
 import pytest
 
+from autograder.classroom.creating import create_course
 from autograder.errors import CourseError
 from autograder.grading.assignments import update_assignments
-from autograder.grading.creating import create_course
 from autograder.grading.folder import CourseFolder
-from autograder.grading.sandbox import Sandbox
 from autograder.keys import Keys
+from autograder.marking import mark_notebook
 from autograder.submissions.answers import Work
-from autograder.submissions.launching import plain_launcher
-from autograder.submissions.marking import mark_notebook
 from autograder.submissions.reading import read
+from autograder.workers.launching import plain_launcher
+from autograder.workers.sandbox import Sandbox
 from tests.grading.notebooks import HANDOUT, LESSON, Draft, code, markdown
 
 OWN_CELLS = [

@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from autograder import course
+from autograder.checks.running import Job, call, trial
 from autograder.submissions.handout import Handout
 
 LESSON = Path("week1/1_convolution.ipynb")
@@ -73,6 +74,15 @@ class Draft:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(self.document), encoding=encoding)
         return path
+
+
+def attempt(session, body):
+    """Return what a function with this body returns, or the name of what it raises."""
+    text = "def f():\n    import os, socket, subprocess, sys, time\n    " + body.replace(
+        "\n", "\n    "
+    )
+    result = session.run(statements=[text], job=vars(Job("f", [trial(call, [], {})])))
+    return result.stopped or result.outcomes[0].error_type or result.outcomes[0].value
 
 
 def hand_in(folder, student, draft, name=LESSON.name, week="week1", **options):

@@ -4,11 +4,12 @@ import pytest
 
 from autograder import course
 from autograder.checks.cases import VISIBLE_SEED
-from autograder.submissions.answers import Work, load_answer
+from autograder.learner.reuse import load_answer
+from autograder.submissions.answers import Work
 from autograder.submissions.handout import Handout
-from autograder.submissions.launching import Launcher
 from autograder.submissions.reading import read
 from autograder.submissions.statements import parse
+from autograder.workers.launching import Launcher
 from tests.grading.notebooks import HANDOUT, RIGHT, SIZE, WRONG, Draft, code
 
 NAME = "conv_output_size"
@@ -158,7 +159,7 @@ def test_a_runaway_answer_loses_only_its_own_exercise(marked, body, reason):
     assert kept.passed
 
 
-def test_workers_run_without_fork(marked):
+def test_a_worker_that_was_not_forked_is_stopped_too(marked):
     draft = Draft.solved(conv_output_size=SIZE + "while True: pass")
     with Launcher() as afresh:
         result = marked(draft, NAME, "zero_pad", seconds=0.4, launcher=afresh)

@@ -15,12 +15,13 @@ import pytest
 from click.testing import CliRunner
 
 from autograder.checks.judging import ExerciseKey
+from autograder.classroom import creating
+from autograder.classroom.creating import create_course
 from autograder.cli import main
 from autograder.errors import CourseError
-from autograder.grading import creating, grader, records
+from autograder.grading import grader, records
 from autograder.grading.assignments import open_gradebook, update_assignments
 from autograder.grading.controller import grade_week
-from autograder.grading.creating import create_course
 from autograder.grading.records import load_record, records_of
 from autograder.submissions.handout import points_of
 from tests.grading.notebooks import (

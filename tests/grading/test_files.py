@@ -5,10 +5,11 @@ import json
 import pytest
 
 from autograder import course
-from autograder.grading.submission import Submission, utc
 from autograder.submissions import reading
 from autograder.submissions.finding import choose
 from autograder.submissions.reading import Unreadable, read
+from autograder.submissions.submission import Submission
+from autograder.submissions.times import stored, utc
 from tests.grading.notebooks import HANDOUT, LESSON, SIZE, WRONG, Draft, code
 
 
@@ -110,7 +111,7 @@ def test_malformed_cells_do_not_hide_the_others(tmp_path):
     ],
 )
 def test_timestamps_are_read_with_their_zones(text):
-    assert utc(text) == "2026-03-01 16:00:00.000000"
+    assert stored(utc(text)) == "2026-03-01 16:00:00.000000"
 
 
 @pytest.mark.parametrize("text", ["soon", "2026-03-01 11:00:00 XYZ", "11:00", "01/02/2026 11:00"])

@@ -12,25 +12,14 @@ import psutil
 import pytest
 
 from autograder import course
-from autograder.checks.running import Job, call, trial
 from autograder.errors import CourseError
-from autograder.grading import confinement
 from autograder.grading.controller import grade_week
-from autograder.grading.sandbox import INSIDE, Sandbox
 from autograder.keys import Keys
-from autograder.submissions import supervising
 from autograder.submissions.handout import Handout
-from autograder.submissions.supervising import Session
-from tests.grading.notebooks import HANDOUT, RIGHT, SIZE, Draft, hand_in, scores
-
-
-def attempt(session, body):
-    """Return what a function with this body returns, or the name of what it raises."""
-    text = "def f():\n    import os, socket, subprocess, sys, time\n    " + body.replace(
-        "\n", "\n    "
-    )
-    result = session.run(statements=[text], job=vars(Job("f", [trial(call, [], {})])))
-    return result.stopped or result.outcomes[0].error_type or result.outcomes[0].value
+from autograder.workers import confinement, supervising
+from autograder.workers.sandbox import INSIDE, Sandbox
+from autograder.workers.supervising import Session
+from tests.grading.notebooks import HANDOUT, RIGHT, SIZE, Draft, attempt, hand_in, scores
 
 
 @pytest.fixture

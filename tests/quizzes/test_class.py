@@ -14,17 +14,17 @@ from nbgrader.coursedir import CourseDirectory
 from autograder import course
 from autograder.authoring.building import planned_changes
 from autograder.authoring.quiz import paper_of
+from autograder.classroom.creating import create_course
 from autograder.cli import main
-from autograder.errors import CourseError
+from autograder.errors import CourseError, NeedsALook
 from autograder.files import read_notebook
 from autograder.grading.controller import grade_week
-from autograder.grading.creating import create_course
 from autograder.grading.folder import CourseFolder
 from autograder.learner import quiz
 from autograder.learner.progress import check_paths
 from autograder.quizzes.cards import question_card
 from autograder.quizzes.catalogue import FAMILIES, families_about
-from autograder.quizzes.papers import IDS_FILE, Doubt, Paper, id_to_mark
+from autograder.quizzes.papers import IDS_FILE, Paper, id_to_mark
 from tests.grading.notebooks import Draft, hand_in, scores
 
 WEEK, QUIZ = "week4", Path("week4/quiz.ipynb")
@@ -190,5 +190,5 @@ def test_a_version_that_draws_other_numbers_neither_marks_nor_rebuilds(shared):
 @pytest.mark.parametrize("content", [b"ada = ", b"ann.lee = 'x'", "a = 'b'".encode("utf-16")])
 def test_a_faulty_file_of_ids_is_named(content, tmp_path):
     (tmp_path / IDS_FILE).write_bytes(content)
-    with pytest.raises(Doubt, match=f"{IDS_FILE} cannot be read"):
+    with pytest.raises(NeedsALook, match=f"{IDS_FILE} cannot be read"):
         id_to_mark("ada", "ada", tmp_path)

@@ -13,9 +13,9 @@ from autograder.classroom.handing_out import current_release
 from autograder.files import write_zip
 from autograder.grading.folder import CourseFolder
 from autograder.keys import Keys
+from autograder.marking import needs_tensorflow
 from autograder.submissions.handout import handouts_in, points_of
-from autograder.submissions.launching import CODE
-from autograder.submissions.marking import needs_tensorflow
+from autograder.workers.launching import CODE
 
 SCRIPTS = ("setup.sh", "run_autograder")
 

@@ -13,13 +13,13 @@ from autograder.files import write_whole
 from autograder.grading.folder import CourseFolder
 from autograder.grading.grader import Grader
 from autograder.grading.records import Record, load_record
-from autograder.grading.unprivileged import Unprivileged
+from autograder.marking import Mark
 from autograder.quizzes.catalogue import FAMILIES
 from autograder.quizzes.papers import ID_VARIABLE, SAMPLE_ID
 from autograder.submissions.handout import Handout, handouts_in
-from autograder.submissions.launching import ONE_CORE
-from autograder.submissions.marking import Mark
-from autograder.submissions.supervising import SECONDS
+from autograder.workers.launching import ONE_CORE
+from autograder.workers.supervising import SECONDS
+from autograder.workers.unprivileged import Unprivileged
 
 
 def graded(given: CourseFolder, student: str, submission: Path) -> Record:

@@ -13,21 +13,21 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import CourseError
-from autograder.grading.sandbox import OWN_CODE
-from autograder.submissions.launching import CODE, ENVIRONMENT, ForkingLauncher
+from autograder.workers.launching import CODE, ENVIRONMENT, ForkingLauncher
+from autograder.workers.sandbox import OWN_CODE
 
 
 class Unprivileged(ForkingLauncher):
     """Starts each worker as a user of its own, on a copy of the code that has no solutions."""
 
-    server_module = "autograder.grading.demotion"
+    server_module = "autograder.workers.demotion"
 
     def __init__(self) -> None:
         if os.getuid() != 0:
             raise CourseError("Only root can run students' code as another user.")
         super().__init__()
         self._code = Path(self._scratch, "code")
-        for name in [*OWN_CODE, self.server_module.replace(".", "/") + ".py"]:
+        for name in OWN_CODE:
             (self._code / name).parent.mkdir(parents=True, exist_ok=True)
             copy = shutil.copytree if (CODE / name).is_dir() else shutil.copy
             copy(CODE / name, self._code / name)

@@ -5,8 +5,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from autograder.grading import confinement
-from autograder.submissions import forking
+from autograder.workers import confinement, forking
 
 # Above the ids that accounts get, and within the 65,536 that a container may be limited to.
 USERS = range(30_000, 60_000)

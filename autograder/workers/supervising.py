@@ -10,8 +10,8 @@ import psutil
 
 from autograder.checks.plain import pack
 from autograder.checks.running import Result
-from autograder.submissions.launching import Launcher, Worker
-from autograder.submissions.worker import ENDED, receive, send
+from autograder.workers.launching import Launcher, Worker
+from autograder.workers.worker import ENDED, receive, send
 
 SECONDS = 20.0
 GIGABYTES = 3
@@ -76,9 +76,11 @@ class Session:
                 with suppress(psutil.Error), process.oneshot():
                     now[process.pid] = sum(process.cpu_times()[:2])
                     memory += process.memory_info().rss
-                    runnable |= _runnable(process)
+                    runnable |= psutil.LINUX and _runnable(process)
             computed = sum(used - before.get(pid, used) for pid, used in now.items())
-            spent += max(computed, TICK / 20 if runnable else TICK)
+            # Windows and macOS call a sleeping process running, so there only its work shows.
+            busy = runnable if psutil.LINUX else computed > TICK / 20
+            spent += max(computed, TICK / 20 if busy else TICK)
             before = now
             if memory > GIGABYTES * 2**30:
                 return f"it used more than {GIGABYTES} GB of memory, and was stopped."
@@ -96,7 +98,7 @@ class Session:
 
 
 def _runnable(process: psutil.Process) -> bool:
-    threads = [psutil.Process(t.id) for t in process.threads()] if psutil.LINUX else [process]
+    threads = [psutil.Process(thread.id) for thread in process.threads()]
     return any(t.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) for t in threads)
 
 

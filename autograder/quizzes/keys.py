@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from autograder.checks.question_keys import FormKey
+from autograder.errors import NeedsALook
 from autograder.quizzes.catalogue import FAMILIES
-from autograder.quizzes.papers import ID_VARIABLE, Doubt, Paper, id_to_mark
+from autograder.quizzes.papers import ID_VARIABLE, Paper, id_to_mark
 from autograder.submissions.reading import Notebook
 
 
@@ -24,7 +25,7 @@ def quiz_key(
     if not student:
         paper = stated or paper
     elif stated and stated.public and not paper.public:
-        raise Doubt("The quiz is the public copy, whose numbers are not the class's.")
+        raise NeedsALook("The quiz is the public copy, whose numbers are not the class's.")
     return paper.key(name, id_to_mark(student, _typed_id(own), folder) if paper.personal else "")
 
 

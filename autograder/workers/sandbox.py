@@ -10,7 +10,7 @@ from typing import Any
 
 from autograder import course
 from autograder.errors import CourseError
-from autograder.submissions.launching import CODE, ENVIRONMENT, ForkingLauncher, GraderFault
+from autograder.workers.launching import CODE, ENVIRONMENT, ForkingLauncher, GraderFault
 
 INSIDE = Path("/cnn-course")
 SCRATCH = "/scratch"
@@ -20,9 +20,8 @@ SYSTEM += ["/etc/ld.so.cache", "/etc/alternatives"]
 OWN_CODE = [
     "autograder/__init__.py",
     "autograder/checks",
-    "autograder/grading/confinement.py",
     "autograder/probes",
-    "autograder/submissions",
+    "autograder/workers",
     "helpers",
 ]
 WITHOUT = "To run students' code with all your own rights instead, add --no-isolation."
@@ -32,7 +31,7 @@ class Sandbox(ForkingLauncher):
     """Starts isolated workers. They cannot see the `private` folders, wherever those are."""
 
     isolated = True
-    server_module = "autograder.grading.confinement"
+    server_module = "autograder.workers.confinement"
 
     def __init__(self, private: Sequence[Path] = ()) -> None:
         super().__init__()

@@ -16,11 +16,11 @@ from typing import IO, Any, Self
 import psutil
 
 from autograder.errors import CourseError
-from autograder.submissions.worker import READY, receive
+from autograder.workers.worker import READY, receive
 
 CODE = Path(__file__).parents[2]
 LIBRARIES = ["numpy.random", "numpy.lib.stride_tricks"]
-TENSORFLOW = ["tensorflow", "keras", "autograder.submissions.warming"]
+TENSORFLOW = ["tensorflow", "keras", "autograder.workers.warming"]
 # One core and no GPU for each worker: there are as many workers as cores.
 ONE_CORE = {
     "CUDA_VISIBLE_DEVICES": "-1",
@@ -97,7 +97,7 @@ class Launcher:
         arguments = [str(os.getpid()), *LIBRARIES, *TENSORFLOW * tensorflow]
         folder = self._folder()
         process = self.python(
-            "autograder.submissions.worker",
+            "autograder.workers.worker",
             arguments,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -149,7 +149,7 @@ class Launcher:
 class ForkingLauncher(Launcher):
     """Forks each worker from a server that has the libraries loaded."""
 
-    server_module = "autograder.submissions.forking"
+    server_module = "autograder.workers.forking"
 
     def __init__(self) -> None:
         super().__init__()

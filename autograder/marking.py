@@ -3,24 +3,26 @@
 import re
 import threading
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 
 from autograder.checks.running import Job, Result
-from autograder.checks.verdict import Key, Status, Verdict, after_retry
+from autograder.checks.verdict import Key, Status, Verdict, mark
 from autograder.checks.wording import listing
-from autograder.keys import Keys, NeedsALook, Student
+from autograder.errors import NeedsALook
+from autograder.keys import Keys, Student
 from autograder.submissions.answers import Program, Work
 from autograder.submissions.handout import Handout, points_of
-from autograder.submissions.launching import Launcher
 from autograder.submissions.reading import Cell
 from autograder.submissions.statements import as_python
-from autograder.submissions.supervising import SECONDS, Session
+from autograder.workers.launching import Launcher
+from autograder.workers.supervising import SECONDS, Session
 
 # Keys redirect the standard streams and Python's parser keeps state, so threads take turns at both.
-TURN = threading.RLock()
+TURN = threading.Lock()
 TENSORFLOW = re.compile(r"\b(tensorflow|keras)\b")
 
 
@@ -54,7 +56,7 @@ def mark_notebook(
     """Return a mark for each of the handout's tests. Raises GraderFault if none can be given."""
     marker = _Marker(work, keys, launcher, Student(student, work.notebook), seconds)
     with marker.answers, marker.tests:
-        marker.marked.marks = [marker.mark(test) for test in only or work.handout.tests]
+        marker.marked.marks = [marker.mark_test(test) for test in only or work.handout.tests]
     with TURN:
         marker.marked.repairs[:0] = _structure_repairs(work)
     if marker.restored:
@@ -66,6 +68,16 @@ def mark_notebook(
 def needs_tensorflow(handout: Handout) -> bool:
     imports = [s.text for s in handout.given.statements if s.kind == "import"]
     return any(map(TENSORFLOW.search, imports))
+
+
+@contextmanager
+def _out_of_turn() -> Iterator[None]:
+    """Let other threads have their turns while this one waits for a worker."""
+    TURN.release()
+    try:
+        yield
+    finally:
+        TURN.acquire()
 
 
 class _Marker:
@@ -82,7 +94,7 @@ class _Marker:
         # Ordinary tests carry their expected values, so they never share the answers' process.
         self.answers, self.tests = self.session(), self.session()
 
-    def mark(self, test: Cell) -> Mark:
+    def mark_test(self, test: Cell) -> Mark:
         most, name = points_of(test), self.work.handout.answer_checked_by(test)
         try:
             verdict = self._verdict(name) if name else None
@@ -120,28 +132,20 @@ class _Marker:
         return broken or verdicts[0]
 
     def _try(self, key: Key, program: Program) -> Verdict:
-        def run(session: Session, job: Job) -> Result:
-            return session.run(statements=program.statements, job=vars(job))
-
         def think_ahead() -> None:
             # Any error comes again when the key judges.
             with TURN, suppress(Exception):
-                getattr(key, "expected", None)
+                key.prepare()
 
-        # For the first notebook of its kind, the expected values are computed while it runs.
-        ahead = threading.Thread(target=think_ahead)
-        ahead.start()
-        result = run(self.answers, key.job)
-        ahead.join()
+        def run(job: Job) -> Result:
+            # A retry's process sees references, so nothing else that it does may count.
+            place = self.session() if job.needs_source else nullcontext(self.answers)
+            with _out_of_turn(), place as session, ThreadPoolExecutor(1) as meanwhile:
+                meanwhile.submit(think_ahead)
+                return session.run(statements=program.statements, job=vars(job))
+
         with TURN:
-            verdict = key.judge(result)
-            if verdict.passed or (retry := key.retry(result)) is None:
-                return verdict
-        # This process sees references, so nothing else that it does may count.
-        with self.session() as alone:
-            result = run(alone, retry)
-        with TURN:
-            return after_retry(verdict, key.judge(result), retry)
+            return mark(key, run)
 
     def _ordinary(self, test: Cell, most: float) -> Mark:
         """Mark a test cell as nbgrader does: a number at its end is partial credit."""
@@ -153,7 +157,7 @@ class _Marker:
             marks.append(self._test_mark(test.grade_id, result, most))
             if marks[-1].points == most:
                 break
-        return max(marks, key=lambda mark: mark.points or 0)
+        return max(marks, key=lambda one: one.points or 0)
 
     @staticmethod
     def _test_mark(name: str, result: Result, most: float) -> Mark:

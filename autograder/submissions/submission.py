@@ -1,16 +1,13 @@
 """The files in one student's folder for one week."""
 
 import hashlib
-import re
 from dataclasses import dataclass, field
-from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Self
 
-from dateutil import parser, tz
-
 from autograder.submissions.finding import files_in, may_be_notebook
 from autograder.submissions.reading import MAX_MEGABYTES, Unreadable
+from autograder.submissions.times import stored, utc
 
 TIMESTAMP = "timestamp.txt"
 # nbgrader's exchange writes these, and needs them again in order to return feedback.
@@ -62,27 +59,4 @@ class Submission:
         if (path := self.folder / TIMESTAMP) not in self.copied:
             return ""
         text = path.read_text(encoding="utf-8-sig").strip()
-        return utc(text) if text else ""
-
-
-def utc(text: str, usual_zone: tzinfo = UTC) -> str:
-    """Return a time such as `2026-03-01 11:00:00 -0500` in UTC, from its own or the usual zone."""
-
-    def zone_named(name: str | None, offset: int | None) -> object:
-        zone = offset if offset is not None else tz.gettz(name) if name else usual_zone
-        if zone is None:
-            raise ValueError(f"unknown time zone {name}")
-        return zone
-
-    # dateutil would guess at 01/02, and take a missing date from today's.
-    if not re.match(r"\d{4}-\d\d-\d\d", text):
-        raise ValueError("a time starts with the year, month and day")
-    when, _, last = text.rpartition(" ")
-    try:
-        if "/" in last and (zone := tz.gettz(last)):
-            moment = parser.parse(when).replace(tzinfo=zone)
-        else:
-            moment = parser.parse(text, tzinfos=zone_named)
-        return moment.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
-    except OverflowError as error:
-        raise ValueError(str(error)) from error
+        return stored(utc(text)) if text else ""

@@ -11,7 +11,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from autograder.submissions import forking
+from autograder.workers import forking
 
 PROCESSES_AND_THREADS = 64
 SCRATCH_MEGABYTES = 64

@@ -21,7 +21,7 @@ from typing import NoReturn
 
 import psutil
 
-from autograder.submissions import worker
+from autograder.workers import worker
 
 # Above what the libraries have mapped. The controller also watches the memory in use.
 ADDRESS_SPACE = 6 * 2**30

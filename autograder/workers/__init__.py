@@ -1,0 +1,1 @@
+"""The processes that run answers: starting them, limiting them and keeping them apart."""

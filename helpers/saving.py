@@ -1,0 +1,26 @@
+"""Saving a file so that it is never found half written."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a hidden draft to write, which takes `path`'s place in one step if all goes well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Keras and Pillow choose a format by the suffix.
+    draft = path.with_name(f".{uuid4().hex}.part{path.suffix}")
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        try:
+            draft.replace(path)
+        except PermissionError as error:
+            # Windows locks a file for as long as a program such as Excel shows it.
+            raise PermissionError(f"Cannot replace {path}. Is it open elsewhere?") from error
+    finally:
+        draft.unlink(missing_ok=True)
