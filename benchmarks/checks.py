@@ -19,7 +19,8 @@ from autograder.authoring.proving import verdict_on
 from autograder.checks.cases import VISIBLE_SEED, draw_cases
 from autograder.checks.judging import ExerciseKey
 from autograder.checks.spec import Exercise, Function
-from autograder.files import notebooks_in, read_notebook, write_notebook
+from autograder.files import read_notebook
+from benchmarks.mixed_class import solve_into
 from benchmarks.table import row, seconds
 from helpers.plots import png
 
@@ -76,17 +77,6 @@ def cells() -> None:
         row(f"Slowest check in {lesson.name}", measured)
     memory = psutil.Process().memory_info().rss / 1e9
     row("Memory after every check", f"{memory:.2f} GB", "1.5 GB", memory < 1.5)
-
-
-def solve_into(folder: Path, notebooks: Path = course.NOTEBOOKS) -> None:
-    """Write each release notebook with its source's solution cells pasted in."""
-    for name in notebooks_in(notebooks / "release"):
-        solved = {cell.id: cell for cell in read_notebook(notebooks / "source" / name).cells}
-        notebook = read_notebook(notebooks / "release" / name)
-        for cell in notebook.cells:
-            if cell.metadata.get("nbgrader", {}).get("solution"):
-                cell.source = solved[cell.id].source
-        write_notebook(folder / name, notebook)
 
 
 def whole_course() -> None:

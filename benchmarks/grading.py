@@ -21,14 +21,14 @@ from pathlib import Path
 import psutil
 
 from autograder import course
+from autograder.classroom.creating import create_course
 from autograder.files import notebooks_in
 from autograder.grading import gradebook
-from autograder.grading.creating import create_course
 from autograder.grading.folder import CourseFolder
 from autograder.grading.nbgrader_adapter import EXECUTOR_VARIABLE
 from autograder.grading.records import records_of
+from autograder.marking import needs_tensorflow
 from autograder.submissions.handout import Handout
-from autograder.submissions.marking import needs_tensorflow
 from benchmarks.mixed_class import hand_in
 from benchmarks.table import row, run_parts
 

@@ -3,37 +3,56 @@
 import ast
 import json
 import random
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from inspect import getsource, isfunction
+from inspect import getmodule, getsource, isfunction
 from pathlib import Path
 
 from autograder import course
 from autograder.checks.slicing import bound_names, source_for
-from autograder.checks.spec import Edited
+from autograder.checks.spec import Edited, Function
+from autograder.files import notebooks_in, read_notebook, write_notebook
 from autograder.grading.folder import CourseFolder
 from autograder.submissions.handout import Handout, handouts_in
 
 SHARES = {"reference": 25, "variant": 50, "mistake": 15, "blank": 10}
 
 
+def as_typed(function: Function, name: str) -> str:
+    """Return a test module's answer to the exercise `name` as the text of a notebook's cell."""
+    others = course.lesson_of(name).solutions().keys() - {function.__name__}
+    # Where it uses another exercise of its lesson, a student calls their own answer.
+    tree = ast.parse(getsource(getmodule(function)))
+    tree.body = [node for node in tree.body if not bound_names(node) & others]
+    text = source_for(ast.unparse(tree), [function.__name__])
+    return text if function.__name__ == name else f"{text}\n{name} = {function.__name__}"
+
+
 @cache
 def other_answers(name: str) -> dict[str, list[str]]:
     """Return the text of an exercise's differently written answers, and of its known mistakes."""
-    if not any(name in lesson.solutions() for lesson in course.lessons()):
+    if not course.has_exercise(name):
         return {}
-    lesson = course.lesson_of(name)
-    module = import_module(f"tests.variants.{lesson.module}")
-    # Where a variant imports its own lesson's reference, a student calls their own answer.
-    tree = ast.parse(getsource(module))
-    tree.body = [node for node in tree.body if not bound_names(node) & lesson.solutions().keys()]
+    module = import_module(f"tests.variants.{course.lesson_of(name).module}")
     variants = [
-        f"{source_for(ast.unparse(tree), [variant.__name__])}\n{name} = {variant.__name__}"
+        as_typed(variant, name)
         for variant in module.VARIANTS[name]
         if isfunction(variant) and getattr(module, variant.__name__, None) is variant
     ]
     slips = [mistake.implementation for mistake in course.exercise_named(name).mistakes]
     return {"variant": variants, "mistake": [s.source for s in slips if isinstance(s, Edited)]}
+
+
+def solve_into(folder: Path, answer: Callable[[str], str | None] = lambda name: None) -> None:
+    """Write each release notebook with an `answer` in each cell or, for None, the source's."""
+    for name in notebooks_in(course.NOTEBOOKS / "release"):
+        solved = {cell.id: cell for cell in read_notebook(course.NOTEBOOKS / "source" / name).cells}
+        notebook = read_notebook(course.NOTEBOOKS / "release" / name)
+        for cell in notebook.cells:
+            if cell.metadata.get("nbgrader", {}).get("solution"):
+                cell.source = answer(cell.metadata.nbgrader.grade_id) or solved[cell.id].source
+        write_notebook(folder / name, notebook)
 
 
 def attempt(folder: CourseFolder, handout: Handout, seed: str) -> str:

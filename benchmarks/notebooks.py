@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from autograder import course
-from autograder.grading.creating import create_course
+from autograder.classroom.creating import create_course
 from benchmarks.table import row
 
 SECONDS = {"week1": 90, "week2": 240, "week3": 300, "week4": 240}

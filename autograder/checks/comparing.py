@@ -49,6 +49,19 @@ def difference(got: Any, expected: Any, tolerance: float) -> Difference | None:
     return _of_numbers(got, expected, tolerance)
 
 
+def lists_for_arrays(got: Any, expected: Any) -> bool:
+    """Return whether a right result has a list or tuple in the place of an array."""
+    if isinstance(expected, dict):
+        return any(lists_for_arrays(got[key], expected[key]) for key in _compared(expected))
+    if isinstance(expected, tuple):
+        return any(map(lists_for_arrays, got, expected))
+    return isinstance(expected, np.ndarray) and isinstance(got, list | tuple)
+
+
+def _compared(dictionary: dict[str, Any]) -> list[str]:
+    return [key for key in dictionary if not key.startswith("_")]
+
+
 def _wrong_type(got: Any, expected: Any, wanted: str = "") -> Difference:
     text = f"gave the wrong type: {kind_of(got)}; expected {wanted or kind_of(expected)}"
     return Difference("type", text, got, expected)
@@ -65,8 +78,8 @@ def _within(found: Difference, part: str) -> Difference:
 
 
 def _of_dictionaries(got: Any, expected: dict[str, Any], tolerance: float) -> Difference | None:
-    keys = [key for key in expected if not key.startswith("_")]
-    if not isinstance(got, dict) or {key for key in got if not key.startswith("_")} != set(keys):
+    keys = _compared(expected)
+    if not isinstance(got, dict) or set(_compared(got)) != set(keys):
         return _wrong_type(got, expected, f"a dictionary with the keys {keys}")
     for key in keys:
         if found := difference(got[key], expected[key], tolerance):

@@ -1,13 +1,14 @@
 """Judging an exercise's result: this half holds the expected values and runs no learner's code."""
 
 import inspect
-from collections.abc import Sequence
+import time
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from autograder.checks.cases import Case
-from autograder.checks.comparing import difference
+from autograder.checks.comparing import difference, lists_for_arrays
 from autograder.checks.running import Complaint, Job, Outcome, Result, run_trial
 from autograder.checks.slicing import source_for
 from autograder.checks.spec import Exercise, Mistake
@@ -17,6 +18,11 @@ from autograder.checks.wording import count_values, describe_call
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+LISTS_COUNT = (
+    "\nIt gives a list where the task asks for an array. That earns the points, but later cells "
+    "may need the array: `np.array(...)` makes one."
+)
 
 
 class ExerciseKey:
@@ -35,17 +41,22 @@ class ExerciseKey:
             list(exercise.needs),
         )
         self._slips: dict[tuple[str, int], Outcome] = {}
+        self._seconds = [0.0] * len(cases)
 
     @cached_property
     def expected(self) -> list[Any]:
-        outcomes = [run_trial(self.exercise.reference, case.trial) for case in self.cases]
-        for case, outcome in zip(self.cases, outcomes, strict=True):
+        values = []
+        for index, case in enumerate(self.cases):
+            start = time.perf_counter()
+            outcome = run_trial(self.exercise.reference, case.trial)
+            self._seconds[index] = time.perf_counter() - start
+            values.append(outcome.value)
             if outcome.error_type:
                 raise RuntimeError(
                     f"The reference for {self.exercise.name} fails its own case {case.family!r}: "
                     f"{outcome.error_type}: {outcome.error}"
                 )
-        return [outcome.value for outcome in outcomes]
+        return values
 
     def prepare(self) -> None:
         _ = self.expected
@@ -72,12 +83,14 @@ class ExerciseKey:
         families = dict.fromkeys((case.family for case in self.cases), True)
         families.update({self.cases[index].family: False for index in faults})
         if not faults:
-            return Verdict(name, "passed", f"{name}: {_tally(families)}", cases=families)
+            listed = any(map(lists_for_arrays, (got.value for got in outcomes), self.expected))
+            message = f"{name}: {_tally(families)}{LISTS_COUNT * listed}"
+            return Verdict(name, "passed", message, cases=families)
 
         index = min(faults, key=self._plainness)
         case, outcome = self.cases[index], outcomes[index]
         lines = [f"{name}: {_tally(families)}", self._account(case, outcome, faults[index])]
-        if mistake := self._diagnose(outcomes, index):
+        if mistake := self._diagnose(outcomes, faults):
             lines.append(f"Your results match a known slip: {mistake.advice}")
         crashed = outcome.error_type not in ("", Complaint.__name__)
         shown = not case.hidden and not outcome.error_type
@@ -160,9 +173,10 @@ class ExerciseKey:
         printed = f"\nIt printed: {outcome.printed.rstrip()}" if outcome.printed.strip() else ""
         return f"{family}: {call} {fault}{printed}"
 
-    def _diagnose(self, outcomes: list[Outcome], failing: int) -> Mistake | None:
+    def _diagnose(self, outcomes: list[Outcome], failing: Collection[int]) -> Mistake | None:
         """Return the known mistake that gives these very outcomes on every case."""
-        order = [failing, *(index for index in range(len(outcomes)) if index != failing)]
+        # The quickest failing case rules most of them out.
+        order = sorted(range(len(outcomes)), key=lambda i: (i not in failing, self._seconds[i]))
         for mistake in self.exercise.mistakes:
             if all(self._alike(outcomes[i], self.slip(mistake, i)) for i in order) and any(
                 self._telling(outcomes[i], self.slip(mistake, i), i) for i in order

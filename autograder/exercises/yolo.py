@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from autograder.checks.spec import Exercise
+from autograder.checks.spec import Exercise, Family
 from autograder.exercises import yolo_cases as cases
 from autograder.exercises.box_cases import drawn, slips
 from autograder.exercises.yolo_cases import decoding, loss, predicting
@@ -94,17 +94,23 @@ DECODE = Exercise(
 SAFE_SIZES = "tf.where(targets[..., :1] == 1, targets[..., 3:5], anchors)"
 SLOTS = "present * full + (1 - present) * empty_weight * objectness"
 
+
+def traced(family: Family) -> Family:
+    """Return a family whose cases also run under `tf.function`."""
+    return lambda rng: family(rng).using(partial(differentiable, wrt=(1,)))
+
+
 LOSS = Exercise(
     yolo_loss,
     points=4,
     cases={
-        "one slot with an object": loss((1, 1, 1, 1), (0, 0, 0, 0)),
+        "one slot with an object": traced(loss((1, 1, 1, 1), (0, 0, 0, 0))),
         "an image with no objects": loss((1, 1, 2, 1)),
         "two anchors": loss((1, 1, 1, 2), (0, 0, 0, 1)),
         "a midpoint on its cell's corner": cases.on_cell_corner,
         "sure and wrong": cases.sure_and_wrong,
-        "a batch": loss(
-            (3, 2, 4, 2), (0, 0, 3, 0), (0, 1, 1, 1), (0, 1, 1, 0), (2, 1, 2, 1), classes=5
+        "a batch": traced(
+            loss((3, 2, 4, 2), (0, 0, 3, 0), (0, 1, 1, 1), (0, 1, 1, 0), (2, 1, 2, 1), classes=5)
         ),
     },
     mistakes=slips(
@@ -207,7 +213,7 @@ LOSS = Exercise(
         "in a logarithm. Combine the terms with `present` and `1 - present`, sum over axes 1 to "
         "3, and take the mean.",
     ],
-    probe=partial(differentiable, wrt=(1,)),
+    probe=partial(differentiable, wrt=(1,), graph=False),
     draws=1,
 )
 

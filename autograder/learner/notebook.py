@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -79,14 +79,9 @@ def ready(*exercises: str, weights: str | Sequence[str] = ()) -> bool:
     if under_grader():
         return False
     namespace = sys._getframe(1).f_globals
-    unsolved: list[str] = []
-    for name in exercises:
-        if not _unchanged_since_passing(name, namespace):
-            verdict = _visible_verdict(name, namespace)
-            unsolved += verdict.stood_in if verdict.passed else [name]
-    if unsolved:
-        names = listing([f"`{name}`" for name in dict.fromkeys(unsolved)])
-        show_note("Skipped", f"This cell needs your {names} to pass first. Then run it again.")
+    failing = [one for name in exercises if (one := _unless_passing(name, namespace))]
+    if failing:
+        show_note("Skipped", _what_it_waits_for(failing, namespace))
         return False
     return _fetched([weights] if isinstance(weights, str) else weights)
 
@@ -135,6 +130,29 @@ def _visible_verdict(name: str, namespace: dict[str, Any]) -> Verdict:
     as_written = verdict.passed and not verdict.stood_in
     _passed_with[name] = _functions(name, namespace) if as_written else []
     return verdict
+
+
+def _unless_passing(name: str, namespace: dict[str, Any]) -> Verdict | None:
+    """Return the verdict on an answer, unless it passes with the learner's own functions."""
+    if _unchanged_since_passing(name, namespace):
+        return None
+    verdict = _visible_verdict(name, namespace)
+    return None if verdict.passed and not verdict.stood_in else verdict
+
+
+def _what_it_waits_for(failing: list[Verdict], namespace: dict[str, Any]) -> str:
+    def quoted(names: Iterable[str]) -> str:
+        return listing([f"`{name}`" for name in dict.fromkeys(names)])
+
+    replaced = dict.fromkeys(name for verdict in failing for name in verdict.stood_in)
+    unsolved = [name for name in replaced if _unless_passing(name, namespace)]
+    if unsolved := unsolved + [verdict.exercise for verdict in failing if not verdict.passed]:
+        return f"This cell needs your {quoted(unsolved)} to pass first. Then run it again."
+    return (
+        f"Your {quoted(verdict.exercise for verdict in failing)} works with the course's "
+        f"{quoted(replaced)}, but not with yours, which passes its own check. Does yours return "
+        "the type that its task names, such as a NumPy array and not a list or a tensor?"
+    )
 
 
 def _fetched(models: Sequence[str]) -> bool:

@@ -10,6 +10,7 @@ import tensorflow as tf
 from autograder.checks.running import Complaint
 from autograder.probes.models import fixed_numbers
 
+TRACED = "value under tf.function"
 LEFT_THE_GRAPH = (
     "it leaves TensorFlow on the way, through NumPy, `.numpy()` or `float()`, so training could "
     "not follow it. Use TensorFlow's own operations from the inputs to the result."
@@ -21,12 +22,14 @@ def differentiable(
     *args: Any,
     wrt: Sequence[int] = (0,),
     flat: bool = False,
+    graph: bool = True,
     **kwargs: Any,
 ) -> dict[str, Any] | None:
     """Probe a loss: its value, its gradient for the arguments at `wrt`, its value in a graph.
 
     Arrays, also those in lists, arrive as tensors: float32 if they hold fractions. `flat` marks a
-    case whose right gradient is 0, where an answer may return a constant.
+    case whose right gradient is 0, where an answer may return a constant. Tracing a long loss is
+    slow, so some of its cases may go without the `graph`.
     """
     with tf.device("CPU"):
         args, kwargs = as_tensors((args, kwargs))
@@ -44,7 +47,7 @@ def differentiable(
                 for part in map(tf.convert_to_tensor, tf.nest.flatten(value))
             )
         gradients = tf.nest.flatten(tape.gradient(total, watched))
-        in_graph = run_in_graph(answer, *args, **kwargs)
+        in_graph = {TRACED: run_in_graph(answer, *args, **kwargs)} if graph else {}
         if all(gradient is None for gradient in gradients) and not flat:
             raise Complaint("its result has no gradient, so training could not lower it.")
         dense = [
@@ -54,7 +57,7 @@ def differentiable(
         return {
             "value": value,
             "gradient": dense[0] if len(dense) == 1 else tuple(dense),
-            "value under tf.function": in_graph,
+            **in_graph,
         }
 
 

@@ -12,11 +12,11 @@ import keras
 import numpy as np
 import tensorflow as tf
 from keras import layers
-from keras.src.layers import layer as layer_module
 
 from autograder.checks.plain import stand_in
 from autograder.checks.running import Complaint
 from autograder.checks.tables import STEPS
+from autograder.probes.haste import quick_layers, quick_symbolic_calls
 from helpers.layer_costs import weightless
 
 Shape = Sequence[int]
@@ -72,8 +72,8 @@ def observe(
     build: Callable[[], Any], shapes: Sequence[Shape], outputs: bool = True
 ) -> dict[str, Any] | None:
     """Return what the model from `build` does with one input of each of `shapes`."""
-    with tf.device("CPU"), weightless():
-        with _tracing() as traced, _quick_symbolic_calls():
+    with tf.device("CPU"), weightless(), quick_layers():
+        with _tracing() as traced, quick_symbolic_calls():
             model = build()
             if model is None:
                 return None
@@ -167,29 +167,6 @@ def _tracing() -> Iterator[dict[int, tuple[Any, Any]]]:
 
     with mock.patch.object(keras.Layer, "__call__", call):
         yield traced
-
-
-@contextmanager
-def _quick_symbolic_calls() -> Iterator[None]:
-    """Spare a subclassed model the work that cannot change its shapes or its weights' sizes."""
-    has_unbuilt, value = layer_module.might_have_unbuilt_state, keras.Variable.value
-
-    def needs_trial_run(layer: keras.Layer) -> bool:
-        # Keras traces a layer once to build it and again for its shape, at each level of nesting.
-        # The second trace builds it too, unless the layer states its shape and is never traced.
-        methods = ("compute_output_shape", "compute_output_spec")
-        states_shape = any(getattr(type(layer), m) is not getattr(keras.Layer, m) for m in methods)
-        return states_shape and has_unbuilt(layer)
-
-    def zeros_if_unallocated(weight: keras.Variable) -> Any:
-        # Keras would run the weight's random initialiser at each use.
-        return tf.zeros(weight.shape, weight.dtype) if weight._value is None else value.fget(weight)
-
-    with (
-        mock.patch.object(layer_module, "might_have_unbuilt_state", needs_trial_run),
-        mock.patch.object(keras.Variable, "value", property(zeros_if_unallocated)),
-    ):
-        yield
 
 
 def _steps(model: keras.Model, traced: dict[int, tuple[Any, Any]]) -> list[tuple[str, str]]:

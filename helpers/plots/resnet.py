@@ -51,10 +51,10 @@ def _box(axes: Axes, x: float, y: float, label: str, style: str) -> None:
     axes.text(x, y, label, ha="center", va="center", fontsize=9, bbox=frame)
 
 
-def channel_histograms(before: np.ndarray, after: np.ndarray) -> Figure:
+def channel_histograms(before: np.ndarray, after: ArrayLike) -> Figure:
     """Return the spread of the red, green and blue values before and after normalising."""
     canvas, grid = figure(1, 2, (8.5, 2.8))
-    panels = [("before", before, (0, 256)), ("after", after, (-8, 8))]
+    panels = [("before", before, (0, 256)), ("after", np.asarray(after), (-8, 8))]
     for axes, (title, volume, limits) in zip(grid, panels, strict=True):
         for (channel, name), style in zip(enumerate(["red", "green", "blue"]), cycle(LINE_STYLES)):
             counts, edges = np.histogram(volume[..., channel], bins=32)

@@ -196,7 +196,10 @@ def precision_recall(reports: Mapping[str, Report]) -> Figure:
 
 def side_by_side(view: Sequence[ArrayLike] | np.ndarray) -> tuple[Figure, Axes, Axes]:
     """Return a figure with two planes that hold the boxes in `view`: expected, and yours."""
-    canvas, (left, right) = figure(1, 2, (8, 3.2))
+    canvas, (left, right) = figure(1, 2, (8, 3.4))
+    # Fixed margins: automatic layout would take longer than the check that this illustrates.
+    canvas.set_layout_engine(None)
+    canvas.subplots_adjust(0.08, 0.15, 0.98, 0.84, wspace=0.22)
     plane(left, np.asarray(view), "expected")
     plane(right, np.asarray(view), "yours")
     return canvas, left, right

@@ -1,5 +1,6 @@
-"""First attempts at the lesson on ResNet, except the whole network, which is slow to judge."""
+"""First attempts at the lesson on ResNet."""
 
+import keras
 import numpy as np
 from keras import layers
 
@@ -51,6 +52,26 @@ def bottleneck_block(x, filters, stride=1):
     return layers.ReLU()(x + y)
 
 
+def resnet(depth=18, input_shape=(224, 224, 3), classes=1000, width=64):
+    """Loop over the stages and their blocks."""
+    images = keras.Input(input_shape)
+    x = layers.Conv2D(width, 7, strides=2, use_bias=False)(layers.ZeroPadding2D(3)(images))
+    x = layers.ReLU()(layers.BatchNormalization(epsilon=1e-5)(x))
+    x = layers.MaxPooling2D(3, strides=2)(layers.ZeroPadding2D(1)(x))
+    counts = {18: (2, 2, 2, 2), 50: (3, 4, 6, 3), 152: (3, 8, 36, 3)}[depth]
+    for stage, count in enumerate(counts):
+        filters = width * 2**stage
+        for block in range(count):
+            stride = 2 if stage > 0 and block == 0 else 1
+            if depth != 18:
+                x = bottleneck_block(x, filters, stride)
+            elif stride == 2:
+                x = projection_block(x, filters, stride)
+            else:
+                x = identity_block(x, filters)
+    return keras.Model(images, layers.Dense(classes)(layers.GlobalAveragePooling2D()(x)))
+
+
 ATTEMPTS = [
     ("batch_norm", batch_norm, "passed"),
     (
@@ -99,4 +120,5 @@ ATTEMPTS = [
         ),
         "a ReLU after every normalisation",
     ),
+    ("resnet", resnet, "passed"),
 ]

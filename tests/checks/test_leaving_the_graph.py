@@ -1,4 +1,4 @@
-"""Week 4's losses, answered with the right numbers by a route that training cannot follow."""
+"""Losses, answered with the right numbers by a route that training cannot follow."""
 
 import numpy as np
 import pytest
@@ -7,12 +7,16 @@ import tensorflow as tf
 from autograder import course
 from autograder.checks.cases import VISIBLE_SEED
 from autograder.checks.running import run
-from helpers.reference import style_transfer
+from helpers.reference import style_transfer, yolo
 
 
 def triplet_loss(anchor, positive, negative, margin):
     gaps = np.sum((anchor - positive) ** 2 - (anchor - negative) ** 2, axis=1)
     return tf.constant(np.maximum(gaps + margin, 0).sum())
+
+
+def yolo_loss(targets, outputs, anchors, box_weight, empty_weight):
+    return yolo.yolo_loss(tf.constant(targets.numpy()), outputs, anchors, box_weight, empty_weight)
 
 
 def content_cost(content, generated):
@@ -36,7 +40,7 @@ def style_step(image, cost_of, learning_rate):
 
 
 @pytest.mark.parametrize(
-    "answer", [triplet_loss, content_cost, gram_matrix, style_cost, style_step]
+    "answer", [yolo_loss, triplet_loss, content_cost, gram_matrix, style_cost, style_step]
 )
 def test_a_detour_through_numpy_is_named(answer):
     key = course.answer_key(answer.__name__, VISIBLE_SEED)

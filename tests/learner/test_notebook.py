@@ -165,3 +165,15 @@ def test_what_an_answer_prints_stays_text(cell):
     cell(padding("print('<script>')", "return 1"))
     cell("check('zero_pad')")
     assert "&lt;script&gt;" in cell.outputs[0].data["text/html"]
+
+
+def test_a_list_for_an_array_passes_and_is_explained_where_it_breaks_a_later_answer(cell):
+    cell(SOLUTIONS["conv_output_size"])
+    cell(SOLUTIONS["conv_forward"])
+    cell(padding(*RIGHT_PADDING, "return out"))
+    assert "gives a list" not in cell("check('zero_pad')")
+    cell(padding(*RIGHT_PADDING, "return out.tolist()"))
+    assert "gives a list where the task asks for an array" in cell("check('zero_pad')")
+    assert "but not with yours, which passes its own check" in cell("ready('conv_forward');")
+    cell(padding("return x"))
+    assert "needs your `zero_pad` to pass" in cell("ready('conv_forward');")
