@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from itertools import groupby
 from pathlib import Path
 
-from nbformat import NotebookNode, v4
-
 from autograder.submissions.handout import title_of
 
 WEEK_TITLES = {
@@ -34,9 +32,11 @@ def contents(notebooks: Mapping[Path, Path], suffix: str = ".ipynb") -> str:
     return "\n\n".join(weeks)
 
 
-def welcome_page(notebooks: Mapping[Path, Path]) -> NotebookNode:
+def welcome_page(notebooks: Mapping[Path, Path]) -> str:
+    """Return the welcome notebook's file, without nbformat, which is slow to import."""
     first = min(notebooks)
     text = Path(__file__).with_name("welcome.md").read_text(encoding="utf-8")
     text = text.format(first_lesson=link(first, notebooks[first]), lessons=contents(notebooks))
-    cell = v4.new_markdown_cell(text, id="welcome")
-    return v4.new_notebook(cells=[cell], metadata={"kernelspec": KERNEL})
+    cell = {"cell_type": "markdown", "id": "welcome", "metadata": {}, "source": text}
+    version = {"nbformat": 4, "nbformat_minor": 5}
+    return json.dumps({"cells": [cell], "metadata": {"kernelspec": KERNEL}, **version}, indent=1)

@@ -11,7 +11,7 @@ TASK_CHANGED = (
 )
 
 
-def merged(mine: NotebookNode, given: NotebookNode, latest: NotebookNode) -> NotebookNode:
+def merged(mine: NotebookNode, given: NotebookNode | None, latest: NotebookNode) -> NotebookNode:
     """Return `latest` with everything that the learner wrote since they were `given` the lesson.
 
     A cell is the learner's if neither version of the lesson has its text. An answer takes its
@@ -19,7 +19,7 @@ def merged(mine: NotebookNode, given: NotebookNode, latest: NotebookNode) -> Not
     cell follows the lesson's cell that it followed before.
     """
     cells = deepcopy(latest.cells)
-    old_texts = {cell.source for cell in given.cells}
+    old_texts = {cell.source for cell in given.cells} if given else set()
     notes: dict[int, NotebookNode] = {}
     after: dict[int, list[NotebookNode]] = defaultdict(list)
     taken: set[int] = set()

@@ -1,5 +1,6 @@
 """A learner's folder of lessons: filling it, updating it and starting a lesson over."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -7,13 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import nbformat
-
 from autograder import course
 from autograder.errors import CourseError
 from autograder.files import back_up, notebooks_in, read_notebook, write_notebook, write_whole
 from autograder.learner.contents import welcome_page
-from autograder.learner.merging import merged
+from autograder.submissions.reading import read
 
 FORMAT = 1
 WELCOME = "welcome.ipynb"
@@ -100,6 +99,8 @@ class WorkFolder:
 
     def update(self) -> Iterator[str]:
         """Bring each notebook up to date, and yield a line about it."""
+        from autograder.learner.merging import merged  # nbformat is slow to import
+
         outdated, unreadable = self.outdated(), []
         for name, file in outdated.items():
             given = self.records / "given" / name
@@ -108,7 +109,7 @@ class WorkFolder:
             except CourseError:
                 unreadable.append(name.as_posix())
                 continue
-            old = read_notebook(given) if given.exists() else nbformat.v4.new_notebook()
+            old = read_notebook(given) if given.exists() else None
             notebook = merged(mine, old, read_notebook(file))
             backup = back_up(self.root, name)
             # In this order, a run that is killed between the two merges again to the same result.
@@ -149,9 +150,9 @@ class WorkFolder:
         mine, given = self.root / WELCOME, self.records / "given" / WELCOME
         if not mine.exists() or (given.exists() and _texts(mine) == _texts(given)):
             page = welcome_page(self.latest())
-            if not mine.exists() or _texts(mine) != [cell.source for cell in page.cells]:
-                write_notebook(mine, page)
-                write_notebook(given, page)
+            if not mine.exists() or _texts(mine) != [json.loads(page)["cells"][0]["source"]]:
+                write_whole(mine, page)
+                write_whole(given, page)
 
     def _give(self, name: Path, file: Path) -> None:
         write_whole(self.root / name, file.read_bytes())
@@ -170,5 +171,5 @@ class WorkFolder:
 
 def _texts(path: Path) -> list[str] | None:
     with suppress(CourseError):
-        return [cell.source for cell in read_notebook(path).cells]
+        return [cell.text for cell in read(path).cells]
     return None

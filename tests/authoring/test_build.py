@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,6 @@ from click.testing import CliRunner
 from nbformat import v4
 
 from autograder import course
-from autograder.authoring import site
 from autograder.authoring.sync import fingerprint, grade_id
 from autograder.cli import main
 from autograder.files import notebooks_in, read_notebook, write_notebook
@@ -102,15 +102,29 @@ def test_a_broken_solution_fails_nbval(built):
     assert "1 failed, 5 passed" in report and "FAILED source" in report
 
 
-def test_the_site_shows_a_solved_lesson_without_the_grader(built):
+def test_the_site_shows_a_solved_lesson_without_the_grader(built, monkeypatch):
     notebook = read_notebook(SOURCE)
     sliding = (
         "from helpers import plots\nplots.slider(lambda n=2: plots.images([np.eye(n)]), n=(1, 3))"
     )
     notebook.cells.append(v4.new_code_cell(sliding))
-    page = site.write_page(Path("page.html"), site.solved(notebook)).read_text(encoding="utf-8")
-    assert "Passed" in page and "data:image/png" in page
+    write_notebook(SOURCE, notebook)
+    write_notebook(
+        SOURCE.with_name("quiz.ipynb"), v4.new_notebook(cells=[v4.new_markdown_cell("# A quiz")])
+    )
+    course.lessons()  # known before the course is swapped for these two notebooks
+    monkeypatch.setattr(course, "NOTEBOOKS", Path.cwd())
+    assert CliRunner().invoke(main, ["site"]).exit_code == 0
+    pages = {path: path.read_text(encoding="utf-8") for path in Path("site").rglob("*.html")}
+    page = pages[Path("site", "week1", SOURCE.stem + ".html")]
+    assert "<title>A lesson</title>" in page and "Passed" in page and "data:image/png" in page
     assert "HIDDEN" not in page and "BEGIN SOLUTION" not in page
+    links = [
+        (path, link)
+        for path, text in pages.items()
+        for link in re.findall(r'href="([\w./]+)"', text)
+    ]
+    assert len(links) == 5 and all((path.parent / link).exists() for path, link in links)
 
 
 @pytest.mark.parametrize("name", notebooks_in(course.NOTEBOOKS / "release"), ids=str)

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -18,13 +19,16 @@ BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 PATIENCE = 90
 RAN = re.compile(r"\[\d+\]")
 SOLUTIONS = course.lessons()[0].solutions()
+# Anywhere but in the environment that it made, `bootstrap.py` would first install one.
+BOOTSTRAPPED = any(Path(sys.prefix).glob("installed-*"))
+ENTRY = [course.NOTEBOOKS / "bootstrap.py"] if BOOTSTRAPPED else ["-m", "autograder"]
 
 pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome on the PATH")
 
 
 @pytest.fixture
 def lab(tmp_path):
-    """The address of the JupyterLab that `cnn-course start` opens."""
+    """The address of the JupyterLab that the README's first command opens."""
     settings = tmp_path / "config/lab/user-settings/@jupyterlab"
     for plugin, choices in {
         # Keep every cell on the page, not only those in view.
@@ -38,7 +42,7 @@ def lab(tmp_path):
         "JUPYTER_CONFIG_DIR": str(tmp_path / "config"),
         "JUPYTER_RUNTIME_DIR": str(tmp_path / "runtime"),
     }
-    command = [sys.executable, "-m", "autograder", "start", tmp_path / "work"]
+    command = [sys.executable, *ENTRY, "start", tmp_path / "work"]
     started = psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + PATIENCE

@@ -97,6 +97,16 @@ def test_help_and_numpy_lessons_never_load_tensorflow(code):
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True).returncode == 0
 
 
+def test_start_and_check_do_without_the_slow_import_of_nbformat(tmp_path):
+    calls = [
+        f"main({words}, standalone_mode=False)" for words in (["start", "--no-launch"], ["check"])
+    ]
+    leave = "atexit.register(lambda: os._exit(2 + ('nbformat' in sys.modules)))"
+    code = "\n".join(["import atexit, os, sys", leave, "from autograder.cli import main", *calls])
+    done = subprocess.run([sys.executable, "-u", "-c", code], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 2 and b"Next: write conv_output_size" in done.stdout
+
+
 def test_a_helpers_file_beside_a_notebook_is_explained(tmp_path):
     (tmp_path / "helpers.py").touch()
     command = [sys.executable, "-c", "import autograder.learner"]

@@ -1,6 +1,7 @@
 import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
 from click.testing import CliRunner
 from nbformat import v4, validate
@@ -65,6 +66,7 @@ def test_start_copies_what_is_missing_and_never_overwrites(work, release):
     assert ANSWER in texts(work / LESSON)
     assert files.notebooks_in(work) == files.notebooks_in(release)
     assert f"({LESSON.as_posix()})" in texts(work / "welcome.ipynb")[0]
+    nbformat.validate(read_notebook(work / "welcome.ipynb"))
 
 
 @pytest.mark.parametrize("other_editor", [False, True])
