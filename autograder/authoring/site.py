@@ -17,7 +17,7 @@ from autograder.learner.contents import contents, link
 from autograder.submissions.handout import title_of
 
 GRADING_LINES = re.compile(
-    r"\n### BEGIN HIDDEN TESTS.*|^ *### (BEGIN|END) SOLUTION\n?", re.M | re.S
+    r"\n### BEGIN HIDDEN TESTS.*|^\w+ = \.\.\.\n|^ *### (BEGIN|END) SOLUTION\n?", re.M | re.S
 )
 WIDGET = "application/vnd.jupyter.widget-view+json"
 

@@ -2,14 +2,14 @@
 
 import inspect
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from autograder.checks.cases import Case
 from autograder.checks.comparing import difference, lists_for_arrays
-from autograder.checks.running import Complaint, Job, Outcome, Result, run_trial
+from autograder.checks.running import CAVEAT, MAX_TEXT, Complaint, Job, Outcome, Result, run_trial
 from autograder.checks.slicing import source_for
 from autograder.checks.spec import Exercise, Mistake
 from autograder.checks.tables import side_by_side
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LISTS_COUNT = (
-    "\nIt gives a list where the task asks for an array. That earns the points, but later cells "
+    "It gives a list where the task asks for an array. That earns the points, but later cells "
     "may need the array: `np.array(...)` makes one."
 )
 
@@ -83,9 +83,8 @@ class ExerciseKey:
         families = dict.fromkeys((case.family for case in self.cases), True)
         families.update({self.cases[index].family: False for index in faults})
         if not faults:
-            listed = any(map(lists_for_arrays, (got.value for got in outcomes), self.expected))
-            message = f"{name}: {_tally(families)}{LISTS_COUNT * listed}"
-            return Verdict(name, "passed", message, cases=families)
+            lines = [f"{name}: {_tally(families)}", *self._caveats(outcomes)]
+            return Verdict(name, "passed", "\n".join(lines[:2]), cases=families)
 
         index = min(faults, key=self._plainness)
         case, outcome = self.cases[index], outcomes[index]
@@ -159,6 +158,13 @@ class ExerciseKey:
                 "Build the result from simpler steps."
             )
         return None
+
+    def _caveats(self, outcomes: list[Outcome]) -> Iterator[str]:
+        for case, outcome, expected in zip(self.cases, outcomes, self.expected, strict=True):
+            if lists_for_arrays(outcome.value, expected):
+                yield LISTS_COUNT
+            if not case.hidden and isinstance(outcome.value, dict) and CAVEAT in outcome.value:
+                yield str(outcome.value[CAVEAT])[:MAX_TEXT]
 
     def _plainness(self, index: int) -> tuple[bool, int]:
         call = self.cases[index].call

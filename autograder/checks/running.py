@@ -18,6 +18,8 @@ from autograder.checks.shortcuts import Reach
 from autograder.checks.slicing import execute
 
 MAX_TEXT = 600
+# Under this key a probe notes what will trouble later cells, though it costs no points.
+CAVEAT = "_caveat"
 
 
 class Complaint(Exception):

@@ -65,6 +65,8 @@ def mark(key: Key, run: Callable[[Job], Result]) -> Verdict:
             f"It passes with the course's {listing(retry.needs)} in place of yours, and earns its "
             f"points. Go back to {listing(retry.needs)}: the fault is there."
         )
+        if first.status == "error":
+            note += f" With yours:\n{first.message}"
         return replace(second, message=f"{second.message}\n{note}", stood_in=retry.needs)
     # A learner's prerequisite may take extra arguments, which the reference then refuses.
     return first if second.status == "error" and first.status == "wrong" else second

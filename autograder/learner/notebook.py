@@ -150,8 +150,8 @@ def _what_it_waits_for(failing: list[Verdict], namespace: dict[str, Any]) -> str
         return f"This cell needs your {quoted(unsolved)} to pass first. Then run it again."
     return (
         f"Your {quoted(verdict.exercise for verdict in failing)} works with the course's "
-        f"{quoted(replaced)}, but not with yours, which passes its own check. Does yours return "
-        "the type that its task names, such as a NumPy array and not a list or a tensor?"
+        f"{quoted(replaced)}, but not with yours, which passes its own check. Run both checks "
+        "to see why. A list or a tensor in place of a NumPy array is a common cause."
     )
 
 

@@ -1,6 +1,7 @@
 """Observing Keras models by what they compute, however they were written."""
 
 import math
+import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ import tensorflow as tf
 from keras import layers
 
 from autograder.checks.plain import stand_in
-from autograder.checks.running import Complaint
+from autograder.checks.running import CAVEAT, Complaint
 from autograder.checks.tables import STEPS
 from autograder.probes.haste import quick_layers, quick_symbolic_calls
 from helpers.layer_costs import weightless
@@ -53,6 +54,8 @@ def block(
 ) -> dict[str, Any] | None:
     """Probe a function from a Keras tensor to a Keras tensor, as the model that it makes."""
 
+    notes = {}
+
     def build() -> keras.Model | None:
         inputs = keras.Input(x["shape"])
         outputs = apply(inputs, *args, **kwargs)
@@ -63,9 +66,19 @@ def block(
                 f"it gave a {type(outputs).__name__}, and a Keras tensor is expected. "
                 "Call each layer on a tensor, as in `layers.ReLU()(x)`."
             )
-        return keras.Model(inputs, outputs)
+        model = keras.Model(inputs, outputs)
+        # Names may be the answer's own and still differ each time, which a second call shows.
+        chosen = {layer.name for layer in model.layers if not _named_by_keras(layer)}
+        again = keras.Model(inputs, apply(inputs, *args, **kwargs)).layers if chosen else []
+        if fixed := [layer.name for layer in again if layer.name in chosen]:
+            notes[CAVEAT] = (
+                f"It always names a layer `{fixed[0]}`. That earns the points, but Keras refuses "
+                "a model that has such a block twice, as later cells do. Leave out `name=`."
+            )
+        return model
 
-    return observe(build, [x["shape"]])
+    seen = observe(build, [x["shape"]])
+    return seen and seen | notes
 
 
 def observe(
@@ -134,6 +147,13 @@ def fixed_weights(model: keras.Layer) -> list[tuple[keras.Variable, np.ndarray]]
 def _numbers(role: str, size: int) -> np.ndarray:
     generator = np.random.default_rng([zlib.crc32(role.encode()), size])
     return generator.uniform(-math.sqrt(3), math.sqrt(3), size).astype(np.float32)
+
+
+def _named_by_keras(layer: keras.Layer) -> bool:
+    letters = re.sub(r"_\d+$", "", layer.name).replace("_", "")
+    return isinstance(layer, layers.InputLayer) or letters == type(layer).__name__.lower().strip(
+        "_"
+    )
 
 
 def _one_or_all(inputs: list[Any]) -> Any:

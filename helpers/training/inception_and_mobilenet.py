@@ -4,7 +4,7 @@ import math
 import timeit
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import keras
 import tensorflow as tf
@@ -68,11 +68,17 @@ def without_bottlenecks(x: keras.KerasTensor, filters: tuple[int, ...]) -> keras
 
 def small_googlenet(inception_module: Callable, auxiliary_head: Callable) -> keras.Model:
     """Return a network for 28x28 grey images: two modules, with a side head after the first."""
+
+    def apart(block: Callable, x: keras.KerasTensor, *arguments: Any) -> keras.KerasTensor:
+        # In a model of its own, so that a block may name its layers and still be used twice.
+        inputs = keras.Input(x.shape[1:])
+        return keras.Model(inputs, block(inputs, *arguments))(x)
+
     images = keras.Input((28, 28, 1))
     x = layers.Conv2D(16, 5, strides=2, padding="same", activation="relu")(images)
-    x = inception_module(x, (8, 8, 12, 4, 6, 6))
-    side = auxiliary_head(x, 10, 8, 32)
-    x = inception_module(layers.MaxPooling2D()(x), (16, 12, 24, 6, 12, 12))
+    x = apart(inception_module, x, (8, 8, 12, 4, 6, 6))
+    side = apart(auxiliary_head, x, 10, 8, 32)
+    x = apart(inception_module, layers.MaxPooling2D()(x), (16, 12, 24, 6, 12, 12))
     x = layers.Flatten()(layers.MaxPooling2D(3, strides=2)(x))
     return keras.Model(images, [layers.Dense(10)(x), side])
 

@@ -4,9 +4,12 @@ import pytest
 import tensorflow as tf
 from keras import layers
 
+from autograder import course
 from autograder.authoring.proving import verdict_on
 from autograder.checks.cases import VISIBLE_SEED, draw_cases
 from autograder.checks.judging import ExerciseKey
+from autograder.checks.running import run
+from autograder.checks.slicing import execute
 from autograder.checks.spec import Call, Exercise, edited
 from autograder.probes import gradients, models
 
@@ -128,3 +131,15 @@ def test_a_loss_may_branch_and_loop_on_tensors():
         return total
 
     assert verdict_on(LOSS, looping).passed
+
+
+@pytest.mark.parametrize(
+    ("name", "warned"), [("None", False), ("'sum'", True), ("f'sum{next(calls)}'", False)]
+)
+def test_a_block_with_a_fixed_name_passes_and_is_told_it_cannot_be_used_twice(name, warned):
+    key = course.answer_key("identity_block", VISIBLE_SEED)
+    source = edited(key.exercise.reference, {"Add()": f"Add(name={name})"}).source
+    namespace = {"keras": keras, "layers": layers, "calls": iter(range(99))}
+    execute(source, namespace)
+    verdict = key.judge(run(namespace, key.job))
+    assert verdict.passed and ("always names a layer `sum`" in verdict.message) == warned
