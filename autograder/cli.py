@@ -62,6 +62,7 @@ def start(folder: Path, no_launch: bool, handout: Path | None) -> None:
         click.echo(work.take(notebooks_handed_out(handout)))
     click.echo(work.fill())
     if not no_launch:
+        click.echo("Opening JupyterLab. Leave this window open; Ctrl-C here, twice, stops it.")
         raise SystemExit(open_jupyterlab(work))
 
 

@@ -92,6 +92,7 @@ def test_from_a_wrong_answer_to_a_moving_slider(page):
         page.wait_for_timeout(1000)
         if set_up.locator(".jp-InputPrompt").inner_text() != "[ ]:":
             break
+    expect(page.get_by_text("Create Assignment")).to_have_count(0)
     for name in ("conv_output_size", "same_padding", "zero_pad"):
         run(page, cell_with(page, f"def {name}("), SOLUTIONS[name])
 
