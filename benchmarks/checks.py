@@ -12,6 +12,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from autograder import course
@@ -75,6 +76,15 @@ def cells() -> None:
         slowest = [max((max(t), name) for name, t in kind.items()) for kind in (right, wrong)]
         measured = "right {:.2f} s ({}); wrong {:.2f} s ({})".format(*slowest[0], *slowest[1])
         row(f"Slowest check in {lesson.name}", measured)
+    attempts = [
+        (seconds(partial(first_check, course.exercise_named(name), answer)), name)
+        for lesson in course.lessons()
+        for name, answer, _ in importlib.import_module(f"tests.attempts.{lesson.module}").ATTEMPTS
+    ]
+    median, most = np.quantile([taken for taken, _ in attempts], [0.5, 0.95])
+    slowest_attempt = "{:.2f} s ({})".format(*max(attempts))
+    measured = f"median {median:.2f} s; 95% within {most:.2f} s; slowest {slowest_attempt}"
+    row(f"{len(attempts)} attempts, right and wrong, from `release/` alone", measured)
     memory = psutil.Process().memory_info().rss / 1e9
     row("Memory after every check", f"{memory:.2f} GB", "1.5 GB", memory < 1.5)
 

@@ -21,6 +21,8 @@ from autograder.files import read_notebook, write_notebook
 from benchmarks.mixed_class import as_typed, other_answers, solve_into
 from benchmarks.table import row, seconds
 
+# Some of the answers are slow on purpose, such as pooling in four nested loops.
+CELL_SECONDS = 300
 WAITING = ("Skipped", "Wrong", "Error", "Not attempted", "From earlier lessons\nThe course's")
 
 
@@ -57,7 +59,14 @@ def stops(notebook: NotebookNode) -> list[str]:
 def run_lesson(path: Path) -> None:
     notebook = read_notebook(path)
     place = {"metadata": {"path": path.parent}}
-    taken = seconds(NotebookClient(notebook, allow_errors=True, resources=place).execute)
+    client = NotebookClient(
+        notebook,
+        allow_errors=True,
+        resources=place,
+        timeout=CELL_SECONDS,
+        interrupt_on_timeout=True,
+    )
+    taken = seconds(client.execute)
     write_notebook(path, notebook)
     found = stops(notebook)
     measured = "; ".join([f"{taken:.0f} s", *found])

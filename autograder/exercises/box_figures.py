@@ -42,7 +42,9 @@ def worst_pair(call: Call, got: Any, expected: Any) -> Figure:
     return scoring.box_pairs({title: (call.args[0][i], call.args[1][j])})
 
 
-def kept(call: Call, got: Any, expected: Any) -> Figure:
+def kept(call: Call, got: Any, expected: Any) -> Figure | None:
+    if sorted(got) == sorted(expected):
+        return None  # only the order differs, which a picture does not show
     found = Detections(*call.args[:3])
     canvas, left, right = scoring.side_by_side(found.boxes)
     scoring.draw_kept(left, found, expected)

@@ -140,7 +140,7 @@ def volume_shape(dice: Dice) -> Question:
     *out, _ = answer = parts.shapes_through((*sizes, 1), [parts.conv(filters, f, pad, stride)])[-1]
     axes = zip(("Depth", "Height", "Width"), sizes, strict=True)
     return Question(
-        f"A scan of {by(*sizes)} voxels has one channel. It meets {filters} filters of "
+        f"A scan of {by(*sizes)} points has one channel. It meets {filters} filters of "
         f"{by(f, f, f)}, with padding {pad} and stride {stride} along all three axes. What is the "
         "shape of the output?",
         answer,

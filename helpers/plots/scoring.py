@@ -75,10 +75,12 @@ def suppression_step(
     for index in np.setdiff1d(np.arange(len(found.boxes)), judged):
         draw_box(left, found.boxes[index], **FAINT)
     for index in kept:
-        draw_box(right, found.boxes[index], f"{found.scores[index]:.2f}", int(found.classes[index]))
-        draw_box(left, found.boxes[index], "", int(found.classes[index]))
+        box, score, label = (part[index] for part in found)
+        draw_box(right, box, f"class {label}, {score:.2f}", int(label))
+        draw_box(left, box, "", int(label))
     now: dict[str, Any] = {"edgecolor": "white", "linestyle": "-", "linewidth": 2.5}
-    draw_box(left, found.boxes[judged[-1]], f"judging {found.scores[judged[-1]]:.2f}", **now)
+    box, score, label = (part[judged[-1]] for part in found)
+    draw_box(left, box, f"judging class {label}, {score:.2f}", **now)
     return canvas
 
 
@@ -172,7 +174,7 @@ def area_under_curve(
     axes.bar(recall, heights, -widths, align="edge", color="#cde7f7", ec="white", label="AP")
     axes.plot(recall, precision, "o-", color=COLOURS[6], label="after each detection")
     for rank, point in enumerate(zip(recall[:12], precision[:12], strict=True), start=1):
-        axes.annotate(str(rank), point, (5, 1), textcoords="offset points", fontsize=8)
+        axes.annotate(str(rank), point, (-9, -11), textcoords="offset points", fontsize=8)
     _label(axes, title)
     return canvas
 

@@ -7,6 +7,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from skimage.segmentation import find_boundaries
 
 from helpers.plots.basic import figure, picture
 from helpers.plots.boxes import COLOURS, backdrop, draw_box, draw_boxes
@@ -96,7 +97,10 @@ def proposals(image: np.ndarray, segments: np.ndarray, boxes: np.ndarray) -> Fig
     """Return an image, its segments and the boxes proposed from them."""
     canvas, (left, middle, right) = figure(1, 3, (9.6, 2.8))
     backdrop(left, image, "The image")
-    backdrop(middle, colormaps["tab20"](segments % 20), f"{len(np.unique(segments))} segments")
+    # Colours repeat, so outlines keep two segments of one colour apart.
+    outlined = colormaps["tab20"](segments % 20)
+    outlined[find_boundaries(segments, mode="inner")] = 0, 0, 0, 1
+    backdrop(middle, outlined, f"{len(np.unique(segments))} segments")
     backdrop(right, image, f"{len(boxes)} proposals")
     draw_boxes(right, boxes, linewidth=0.7, path_effects=[])
     return canvas

@@ -87,7 +87,7 @@ suppression_claim = true_or_false(
         "A second detection of an object that is already found counts as a false alarm.": (
             "Each object can be claimed once, which is why duplicates must go."
         ),
-        "At an IoU threshold of 1, suppression removes only exact duplicates.": (
+        "With no score threshold and an IoU threshold of 1, only exact copies are dropped.": (
             "Only equal boxes have an IoU of 1."
         ),
     },
