@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from autograder.checks.comparing import difference
 from autograder.checks.spec import Call, Exercise
 from helpers import plots
+from helpers.plots.basic import fixed_margins
 
 MAX_SIDE = 10
 
@@ -49,9 +50,7 @@ def draw_failure(
     figure, grid = plots.figure(
         1, len(panels), (0.5 * sum(widths), 0.45 * height + 0.7), width_ratios=widths
     )
-    # Fixed margins and no ticks: automatic layout would take longer than the check itself.
-    figure.set_layout_engine(None)
-    figure.subplots_adjust(0.02, 0.04, 0.98, 1 - 0.4 / figure.get_figheight(), wspace=0.15)
+    fixed_margins(figure, left=0.1, bottom=0.1, top=0.4, gap=0.15)
     for axes, (title, plane) in zip(grid, panels.items(), strict=True):
         plots.number_grid(axes, plane, title)
     return figure

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from autograder.checks.spec import Call
 from helpers.plots import scoring
+from helpers.plots.basic import fixed_margins
 from helpers.plots.boxes import draw_box, draw_boxes
 from helpers.training.boxes import Detections
 
@@ -87,7 +88,8 @@ def clusters(call: Call, got: Any, expected: Any) -> Figure:
     from helpers.plots.yolo import anchor_clusters
 
     shapes, start, _ = call.args
-    return anchor_clusters(shapes, {"start": start, "expected": expected, "yours": np.asarray(got)})
+    panels = {"start": start, "expected": expected, "yours": np.asarray(got)}
+    return fixed_margins(anchor_clusters(shapes, panels), left=0.7, bottom=0.5, top=0.3, gap=0.15)
 
 
 def targets(call: Call, got: Any, expected: Any) -> Figure:

@@ -21,6 +21,14 @@ def figure(
     return canvas, list(canvas.subplots(rows, columns, squeeze=False, **options).flat)
 
 
+def fixed_margins(canvas: Figure, left: float, bottom: float, top: float, gap: float) -> Figure:
+    """Lay a figure out by margins in inches. Automatic layout takes longer than most checks."""
+    width, height = canvas.get_size_inches()
+    canvas.set_layout_engine(None)
+    canvas.subplots_adjust(left / width, bottom / height, 0.98, 1 - top / height, wspace=gap)
+    return canvas
+
+
 def picture(axes: Axes, image: ArrayLike, title: str = "", **options: Any) -> None:
     """Draw a grey or colour image without ticks."""
     axes.imshow(np.asarray(image), **{"cmap": "gray", **options})

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Ellipse
 from matplotlib.transforms import Affine2D
 
-from helpers.plots.basic import figure, images, number_grid
+from helpers.plots.basic import figure, fixed_margins, images, number_grid
 from helpers.plots.boxes import COLOURS, backdrop, draw_box
 
 
@@ -148,4 +148,4 @@ def compared_mirrors(
         axes.axvline(width / 2, color="grey", linestyle=":")
         _number(axes, landmarks)
         axes.set(title=title, xlim=(0, width), ylim=(width, 0))
-    return canvas
+    return fixed_margins(canvas, left=0.45, bottom=0.3, top=0.3, gap=0.1)

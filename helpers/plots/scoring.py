@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from helpers.plots.basic import LINE_STYLES, figure
+from helpers.plots.basic import LINE_STYLES, figure, fixed_margins
 from helpers.plots.boxes import COLOURS, backdrop, draw_box, draw_boxes
 from helpers.training.boxes import Detections, Objects, Report
 
@@ -199,9 +199,7 @@ def precision_recall(reports: Mapping[str, Report]) -> Figure:
 def side_by_side(view: Sequence[ArrayLike] | np.ndarray) -> tuple[Figure, Axes, Axes]:
     """Return a figure with two planes that hold the boxes in `view`: expected, and yours."""
     canvas, (left, right) = figure(1, 2, (8, 3.4))
-    # Fixed margins: automatic layout would take longer than the check that this illustrates.
-    canvas.set_layout_engine(None)
-    canvas.subplots_adjust(0.08, 0.15, 0.98, 0.84, wspace=0.22)
+    fixed_margins(canvas, left=0.65, bottom=0.5, top=0.55, gap=0.22)
     plane(left, np.asarray(view), "expected")
     plane(right, np.asarray(view), "yours")
     return canvas, left, right
