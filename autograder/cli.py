@@ -52,7 +52,6 @@ work_folder = click.argument(
 )
 def start(folder: Path, no_launch: bool, handout: Path | None) -> None:
     """Copy missing lessons to FOLDER (default: work), and open JupyterLab."""
-    from autograder.learner.launch import open_jupyterlab
     from autograder.learner.workfolder import WorkFolder
 
     work = WorkFolder(folder)
@@ -62,8 +61,10 @@ def start(folder: Path, no_launch: bool, handout: Path | None) -> None:
         click.echo(work.take(notebooks_handed_out(handout)))
     click.echo(work.fill())
     if not no_launch:
+        from autograder.learner.launch import open_jupyterlab
+
         click.echo("Opening JupyterLab. Leave this window open; Ctrl-C here, twice, stops it.")
-        raise SystemExit(open_jupyterlab(work))
+        open_jupyterlab(work)
 
 
 @main.command()

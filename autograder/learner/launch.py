@@ -1,43 +1,49 @@
 """Opening JupyterLab on a work folder."""
 
 import os
-import subprocess
-import sys
 import sysconfig
-from pathlib import Path
+from typing import Any
+
+from jupyter_server.serverapp import ServerApp
+from jupyterlab.labapp import LabApp
 
 from autograder.learner.workfolder import WELCOME, WorkFolder
 
-# These hide nbgrader's tools for instructors, one of which edits what the grader reads of a cell.
-SETTINGS = Path(__file__).with_name("jupyter")
+# nbgrader's tools for instructors. The last one edits what the grader reads of a cell.
+SERVER_TOOLS = [f"nbgrader.server_extensions.{name}" for name in ("course_list", "formgrader")]
+PAGE_TOOLS = [
+    f"@jupyter/nbgrader:{name}" for name in ("course-list", "formgrader", "create-assignment")
+]
 
 
-def open_jupyterlab(work: WorkFolder) -> int:
-    """Run JupyterLab until it is shut down, and return its exit code."""
-    environment = {
-        **os.environ,
-        # So that its terminals find `cnn-course` and its kernel is ours, activated or not.
-        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")]),
-        "JUPYTER_PREFER_ENV_PATH": "1",
-        "JUPYTER_CONFIG_PATH": os.pathsep.join(
-            filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), str(SETTINGS)])
-        ),
-    }
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "jupyterlab",
-        f"--LabApp.default_url=/lab/tree/{WELCOME}",
-        # Its address is still shown, without forty lines on extensions around it.
-        "--ServerApp.log_level=ERROR",
-    ]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        command.append("--allow-root")
-    with subprocess.Popen(command, cwd=work.root, env=environment) as server:
-        while True:
-            try:
-                return server.wait()
-            except KeyboardInterrupt:
-                # JupyterLab got the same Ctrl-C, and asks whether to shut down.
-                continue
+class LearnersLab(LabApp):
+    """JupyterLab without those tools. One that is started from its terminal still has them."""
+
+    @classmethod
+    def get_extension_package(cls) -> str:
+        return LabApp.get_extension_package()
+
+    @classmethod
+    def make_serverapp(cls, **settings: Any) -> ServerApp:
+        settings["jpserver_extensions"] |= dict.fromkeys(SERVER_TOOLS, False)
+        hook = {"page_config_hook": _without_page_tools}
+        return super().make_serverapp(tornado_settings=hook, **settings)
+
+
+def _without_page_tools(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
+    return page | {"disabledExtensions": [*page.get("disabledExtensions", []), *PAGE_TOOLS]}
+
+
+def open_jupyterlab(work: WorkFolder) -> None:
+    """Run JupyterLab in this process, until it is shut down."""
+    # So that its terminals find `cnn-course` and its kernel is ours, activated or not.
+    os.environ["PATH"] = os.pathsep.join(
+        [sysconfig.get_path("scripts"), os.environ.get("PATH", "")]
+    )
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+    os.chdir(work.root)
+    # At this level its address is still shown, without forty lines on extensions around it.
+    quiet = ["--ServerApp.log_level=ERROR", "--LabApp.log_level=ERROR"]
+    LearnersLab.launch_instance(
+        [f"--LabApp.default_url=/lab/tree/{WELCOME}", "--allow-root", *quiet]
+    )
