@@ -26,6 +26,12 @@ from benchmarks.table import row, seconds
 from helpers.plots import png
 
 COMMAND = [sys.executable, "-m", "autograder"]
+WITHOUT_FORK = """
+from autograder import cli
+from autograder.workers import launching
+launching.CAN_FORK = False
+cli.main()
+"""
 
 
 def commands() -> None:
@@ -92,13 +98,20 @@ def cells() -> None:
 def whole_course() -> None:
     with tempfile.TemporaryDirectory() as folder:
         solve_into(Path(folder))
-        rows = []
-        command = [*COMMAND, "check", "--json", folder]
-        taken = seconds(lambda: rows.extend(json.loads(subprocess.check_output(command))))
+        check_solved(
+            "`cnn-course check` on the solved course", [*COMMAND, "check", "--json", folder]
+        )
+        without_fork = [sys.executable, "-c", WITHOUT_FORK, "check", "--json", folder]
+        check_solved("The same without `fork`, as on Windows and macOS", without_fork)
+
+
+def check_solved(what: str, command: list[str]) -> None:
+    rows = []
+    taken = seconds(lambda: rows.extend(json.loads(subprocess.check_output(command))))
     passed = sum(entry["status"] == "passed" for entry in rows)
     measured = f"{taken:.0f} s; {passed} of {len(rows)} pass"
     row(
-        "`cnn-course check` on the solved course",
+        what,
         measured,
         "45 s",
         taken < 45 and passed == len(rows),

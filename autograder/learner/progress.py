@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from tqdm import tqdm
+
 from autograder.errors import CourseError
 from autograder.files import BACKUPS
 from autograder.keys import Keys
@@ -62,8 +64,9 @@ def check_paths(paths: Sequence[Path]) -> list[Progress]:
     works.sort(key=lambda work: (work.handout.week, work.handout.name))
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_WORKERS))
     # The launcher closes first, so that Ctrl-C does not wait for an answer that hangs.
-    with pool, plain_launcher() as launcher:
-        marked = list(pool.map(lambda work: mark_notebook(work, Keys(), launcher), works))
+    with pool, plain_launcher(one_person=True) as launcher:
+        marking = pool.map(lambda work: mark_notebook(work, Keys(), launcher), works)
+        marked = list(tqdm(marking, "Checking", len(works), leave=False, disable=None))
     return [*map(_progress, works, marked), *unreadable]
 
 

@@ -19,6 +19,7 @@ from autograder.errors import CourseError
 from autograder.workers.worker import READY, receive
 
 CODE = Path(__file__).parents[2]
+CAN_FORK = sys.platform == "linux"
 LIBRARIES = ["numpy.random", "numpy.lib.stride_tricks"]
 TENSORFLOW = ["tensorflow", "keras", "autograder.workers.warming"]
 # One core and no GPU for each worker: there are as many workers as cores.
@@ -113,6 +114,10 @@ class Launcher:
             Worker(psutil.Process(process.pid), process.stdout, process.stdin, False, hang_up)
         )
 
+    def release(self, worker: Worker, tensorflow: bool) -> None:
+        """Take back a worker that has answered all its requests."""
+        worker.end(thoroughly=False)
+
     def python(self, module: str, arguments: Sequence[str], **options: Any) -> subprocess.Popen:
         """Start a Python that calls a module's `main`, and imports nothing from its own folder."""
         ours = f"import sys; sys.path.append({str(CODE)!r}); from {module} import main; main()"
@@ -144,6 +149,24 @@ class Launcher:
     @staticmethod
     def _folder() -> tempfile.TemporaryDirectory[str]:
         return tempfile.TemporaryDirectory(prefix="cnn-course-", ignore_cleanup_errors=True)
+
+
+class RecyclingLauncher(Launcher):
+    """Uses a worker again, to spare TensorFlow's import. Only for the work of one person."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._idle: dict[bool, list[Worker]] = {False: [], True: []}
+
+    def start(self, tensorflow: bool) -> Worker:
+        with suppress(IndexError):
+            return self._idle[tensorflow].pop()
+        worker = super().start(tensorflow)
+        self._stack.callback(worker.end, thoroughly=True)
+        return worker
+
+    def release(self, worker: Worker, tensorflow: bool) -> None:
+        self._idle[tensorflow].append(worker)
 
 
 class ForkingLauncher(Launcher):
@@ -209,6 +232,8 @@ def _kill(processes: list[psutil.Process]) -> None:
             process.kill()
 
 
-def plain_launcher() -> Launcher:
+def plain_launcher(one_person: bool = False) -> Launcher:
     """Return the quickest launcher that works here. It does not isolate."""
-    return ForkingLauncher() if sys.platform == "linux" else Launcher()
+    if CAN_FORK:
+        return ForkingLauncher()
+    return RecyclingLauncher() if one_person else Launcher()

@@ -92,8 +92,10 @@ class Session:
         return ""
 
     def _end(self, thoroughly: bool) -> None:
-        if self._worker:
-            self._worker.end(thoroughly)
+        if self._worker and thoroughly:
+            self._worker.end(thoroughly=True)
+        elif self._worker:
+            self._launcher.release(self._worker, self._tensorflow)
         self._worker = None
 
 

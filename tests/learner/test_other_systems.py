@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from autograder.classroom.creating import create_course
-from autograder.workers import supervising
+from autograder.workers import launching, supervising
 from autograder.workers.launching import Launcher
 from tests.grading.notebooks import LESSON, SIZE, Draft, attempt, hand_in, scores
 
@@ -18,7 +18,7 @@ ELSEWHERE = """
 import multiprocessing, os, sys, warnings
 multiprocessing.set_start_method("spawn")
 from autograder.workers import launching
-launching.plain_launcher = launching.Launcher
+launching.CAN_FORK = False
 for name in ("fork", "killpg", "getuid", "geteuid"):
     vars(os).pop(name, None)
 warnings.filterwarnings("error", category=EncodingWarning, module="autograder|helpers")
@@ -77,3 +77,22 @@ def test_a_sleeping_answer_is_stopped_where_its_state_cannot_be_read(monkeypatch
     monkeypatch.setattr(psutil.Process, "status", lambda self: psutil.STATUS_RUNNING)
     with Launcher() as launcher, supervising.Session(launcher, False, {}, 0.4) as session:
         assert "ran for more than" in attempt(session, "time.sleep(4)")
+
+
+@pytest.mark.parametrize("one_person", [True, False])
+def test_a_worker_is_used_again_only_for_one_persons_work(monkeypatch, one_person):
+    monkeypatch.setattr(launching, "CAN_FORK", False)
+    workers = []
+    with launching.plain_launcher(one_person) as launcher:
+        for body in (
+            "return os.getpid()",
+            "return os.getpid()",
+            "os._exit(1)",
+            "return os.getpid()",
+        ):
+            with supervising.Session(launcher, False, {}, 5) as session:
+                workers.append(attempt(session, body))
+    first, second, crashed, after = workers
+    assert (first == second) == one_person
+    assert "crashed" in crashed and after != second
+    assert not any(map(psutil.pid_exists, [first, second, after]))
